@@ -16,6 +16,7 @@ use anyhow::{Result, ensure};
 use lines::Polyline;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use svg::figure_size;
 use zeno::Point;
 
 /// The sigil's ink, as sRGB.

@@ -6,11 +6,16 @@ use super::{COLOUR, OVERHANG};
 /// Blank paper outside the ink on each side, as a share of the page.
 const MARGIN: f32 = 0.02;
 
+/// The longer side of the figure's lines on a page, with room for a stroke.
+pub fn figure_size(page: f32, stroke: f32) -> f32 {
+    page - 2.0 * (MARGIN * page + OVERHANG * stroke)
+}
+
 /// A square page with one path per stroke.
 pub fn page(strokes: &[Vec<[f32; 2]>], size_mm: f32, stroke_mm: f32) -> String {
     let size = held(size_mm, 0.1, 1e6);
     let width = held(stroke_mm, 0.001, size / 2.0);
-    let span = size - 2.0 * (MARGIN * size + OVERHANG * width);
+    let span = figure_size(size, width);
     let on_page = |point: &[f32; 2]| {
         let [x, y] = point.map(|coordinate| size / 2.0 + coordinate * span);
         format!("{x:.4} {y:.4}")

@@ -1,0 +1,33 @@
+//! Generates Rust structs, constants and bindings from the shaders, so that each layout has one home.
+
+use std::{env, error::Error, fs, path::Path};
+
+use wgsl_to_wgpu::{Module, ModulePath, TypePath, WriteOptions};
+
+/// Each shader module, as the files that are joined to make it.
+const MODULES: [(&str, &[&str]); 4] = [
+    ("field", &["types", "flow", "field"]),
+    ("cloth", &["types", "flow", "cloth"]),
+    ("draw", &["types", "draw"]),
+    ("blit", &["blit"]),
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo:rerun-if-changed=shaders");
+    let options = WriteOptions { derive_bytemuck_host_shareable: true, ..Default::default() };
+    let path = |name: &str| ModulePath { components: vec![name.to_owned()] };
+    let mut root = Module::default();
+    for (name, files) in MODULES {
+        let parts = files.iter().map(|file| fs::read_to_string(format!("shaders/{file}.wgsl")));
+        let source = parts.collect::<Result<String, _>>()?;
+        // Structs and constants are capitalised, and every module shares them.
+        let place = |item: &str| TypePath {
+            parent: path(if item.starts_with(char::is_uppercase) { "types" } else { name }),
+            name: item.to_owned(),
+        };
+        root.add_shader_module(&source, None, options, path(name), place)
+            .inspect_err(|error| error.emit_to_stderr(&source))?;
+    }
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("shaders.rs"), root.to_generated_bindings(options))?;
+    Ok(())
+}

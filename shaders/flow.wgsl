@@ -1,0 +1,50 @@
+// The vector field: two layers of value noise turned into an angle, plus each pointer's vortex.
+// Twin of src/engine/cpu/flow.rs.
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> lattice: array<f32>;
+
+fn thread_index(id: vec3u) -> u32 {
+    return id.y * WORKGROUP_ROW * WORKGROUP + id.x;
+}
+
+fn ease(t: f32) -> f32 {
+    return t * t * (3.0 - 2.0 * t);
+}
+
+fn noise(layer: NoiseLayer, at: vec2f) -> f32 {
+    let place = at * layer.frequency + layer.offset;
+    let corner = min(vec2u(place), layer.grid - 2u);
+    let across = ease(place.x - f32(corner.x));
+    let top = layer.start + corner.y * layer.grid.x + corner.x;
+    let bottom = top + layer.grid.x;
+    let above = mix(lattice[top], lattice[top + 1u], across);
+    let below = mix(lattice[bottom], lattice[bottom + 1u], across);
+    return mix(above, below, ease(place.y - f32(corner.y)));
+}
+
+fn noise_pair(at: vec2f) -> vec2f {
+    return vec2f(noise(params.flow.coarse, at), noise(params.flow.fine, at));
+}
+
+// The built-ins are only accurate within half a turn of zero.
+fn direction(turns: f32) -> vec2f {
+    let angle = (turns - round(turns)) * 6.2831853;
+    return vec2f(cos(angle), sin(angle));
+}
+
+fn drift(pair: vec2f) -> vec2f {
+    let flow = params.flow;
+    return direction(mix(pair.x, pair.y, flow.fine_share) * flow.turns + flow.rotation) * (flow.least + pair.y * flow.gain);
+}
+
+fn vortex(pointer: Pointer, at: vec2f) -> vec2f {
+    let away = at - pointer.centre;
+    let squared = dot(away, away);
+    let exponent = squared * params.flow.falloff;
+    if exponent <= FALLOFF_END {
+        return vec2f(0.0);
+    }
+    let turning = vec2f(-away.y, away.x) * pointer.swirl + away * pointer.radial;
+    return (turning / (sqrt(squared) + 1.0) + pointer.wind) * exp2(exponent);
+}

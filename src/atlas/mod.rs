@@ -1,0 +1,135 @@
+//! Pictures of glyphs, as plain pixels that both renderers read.
+//! Each tile is trimmed to its ink and stored in one run, which keeps it within a few cache lines on the CPU.
+
+mod paint;
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+pub use paint::{Coat, Look, Picture, Shape, Window};
+use rayon::prelude::*;
+
+use crate::{
+    colour::{self, Colour, Pixel},
+    limits,
+};
+
+/// Texels after the last tile, so that a vector load that starts inside a tile never leaves the buffer.
+pub const SLACK: usize = 32;
+/// The most texels along a tile's side. Every adapter's textures can be this large.
+pub const LARGEST_TILE: u32 = 4096;
+/// The side of one piece of a large shape. With its lean, a row of it fills three 16-pixel vectors.
+const PIECE: usize = 44;
+
+/// A tile draws the square between the centres of its corner texels, so a glyph has a clear border, and the pieces
+/// of a large shape overlap by a texel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tile {
+    pub start: usize,
+    pub size: [u32; 2],
+    /// Its top left corner, from a stamp's centre.
+    pub offset: [i32; 2],
+}
+
+/// What a tile is a picture of, kept for vector export.
+#[derive(Clone)]
+pub struct Art {
+    pub shape: Arc<Shape>,
+    pub look: Arc<Look>,
+}
+
+pub struct Atlas {
+    pub texels: Vec<Pixel>,
+    pub tiles: Vec<Tile>,
+    /// How many tiles in a row make up one stamp.
+    pub pieces: u32,
+    /// By a stamp's tile number.
+    pub art: Vec<Art>,
+    /// The furthest that any texel lies from a stamp's centre.
+    pub radius: f32,
+}
+
+impl Atlas {
+    /// A tile for each piece of art.
+    pub fn of(art: Vec<Art>) -> Result<Self> {
+        let windows: Vec<Window> = art.iter().map(|it| it.look.window(&it.shape)).collect();
+        let bytes: u64 = windows.iter().map(|it| 4 * u64::from(it.size[0]) * u64::from(it.size[1])).sum();
+        ensure!(
+            bytes <= limits::ATLAS_BYTES && windows.iter().all(|it| it.size[0].max(it.size[1]) <= LARGEST_TILE),
+            "these glyphs need {} MiB of pictures; the limits are {} MiB, and {LARGEST_TILE} px a glyph: \
+             use smaller type, less glow or a lower scale",
+            bytes >> 20,
+            limits::ATLAS_BYTES >> 20,
+        );
+        let (mut texels, mut tiles) = (Vec::with_capacity(bytes as usize / 4 + SLACK), Vec::new());
+        // In batches, so that the pictures are never all held twice.
+        for (art, windows) in art.chunks(64).zip(windows.chunks(64)) {
+            let paint = |(art, window): (&Art, &Window)| {
+                let pixels: Vec<Pixel> =
+                    art.look.paint(&art.shape, *window, 0.0).into_iter().map(colour::pack).collect();
+                trimmed(&pixels, *window)
+            };
+            for (pixels, window) in art.par_iter().zip(windows).map(paint).collect::<Vec<_>>() {
+                tiles.push(Tile { start: texels.len(), size: window.size, offset: window.corner });
+                texels.extend(pixels);
+            }
+        }
+        Ok(Self::finish(texels, tiles, 1, art))
+    }
+
+    /// One large white shape, cut into pieces. Empty pieces are left out and solid ones share their texels, so the
+    /// cost follows the shape's edge, not its area.
+    pub fn of_large(shape: Shape) -> Self {
+        let look = Look::plain(Colour::WHITE);
+        let Window { corner, size } = look.window(&shape);
+        let side = PIECE + 1;
+        let across = (size[0] as usize).div_ceil(PIECE);
+        let cut_band = |band: usize| {
+            let top = corner[1] + (band * PIECE) as i32;
+            let width = across * PIECE + 1;
+            let coverage = shape.coverage(Window { corner: [corner[0], top], size: [width as u32, side as u32] }, 0.0);
+            let piece = |left: usize| {
+                let rows = coverage.chunks(width).flat_map(|row| &row[left..left + side]);
+                ([corner[0] + left as i32, top], rows.copied().collect::<Vec<u8>>())
+            };
+            (0..across).map(|it| piece(it * PIECE)).filter(|(_, it)| it.iter().any(|&it| it > 0)).collect::<Vec<_>>()
+        };
+        let pieces: Vec<_> = (0..(size[1] as usize).div_ceil(PIECE)).into_par_iter().flat_map_iter(cut_band).collect();
+        let (mut texels, mut tiles) = (vec![Pixel::MAX; side * side], Vec::new());
+        for (offset, coverage) in pieces {
+            let solid = coverage.iter().all(|&it| it == u8::MAX);
+            tiles.push(Tile { start: if solid { 0 } else { texels.len() }, size: [side as u32; 2], offset });
+            if !solid {
+                texels.extend(coverage.iter().map(|&it| Pixel::from(it) * 0x0101_0101));
+            }
+        }
+        let count = tiles.len() as u32;
+        Self::finish(texels, tiles, count, vec![Art { shape: Arc::new(shape), look: Arc::new(look) }])
+    }
+
+    fn finish(mut texels: Vec<Pixel>, tiles: Vec<Tile>, pieces: u32, art: Vec<Art>) -> Self {
+        texels.extend([0; SLACK]);
+        let reach = |tile: &Tile, axis: usize| tile.offset[axis].abs().max(tile.offset[axis] + tile.size[axis] as i32);
+        let radius = tiles.iter().map(|tile| (reach(tile, 0) as f32).hypot(reach(tile, 1) as f32)).fold(0.0, f32::max);
+        Self { texels, tiles, pieces, art, radius }
+    }
+}
+
+/// Cuts a picture down to its ink and a clear border of one texel.
+fn trimmed(pixels: &[Pixel], window: Window) -> (Vec<Pixel>, Window) {
+    let width = window.size[0] as usize;
+    // The last two levels of a glow are invisible, and would cost a third of the tile.
+    let inked = pixels.iter().enumerate().filter(|(_, pixel)| *pixel >> 24 > 2);
+    let grow = |[left, top, right, bottom]: [usize; 4], (at, _): (usize, _)| {
+        [left.min(at % width), top.min(at / width), right.max(at % width + 1), bottom.max(at / width + 1)]
+    };
+    let [left, top, right, bottom] = inked.fold([usize::MAX, usize::MAX, 0, 0], grow);
+    let (left, top) = (left.min(right), top.min(bottom));
+    let stride = right - left + 2;
+    let mut tile = vec![0; stride * (bottom - top + 2)];
+    for (row, target) in (top..bottom).zip(tile[stride..].chunks_mut(stride)) {
+        target[1..stride - 1].copy_from_slice(&pixels[row * width..][left..right]);
+    }
+    let corner = [window.corner[0] + left as i32 - 1, window.corner[1] + top as i32 - 1];
+    (tile, Window { corner, size: [stride as u32, (bottom - top + 2) as u32] })
+}

@@ -1,0 +1,166 @@
+//! Shapes, and the coats of paint that make them into tiles. SVG export reads the same descriptions.
+
+use zeno::{Command, Mask, Point, Transform};
+
+use crate::colour::Colour;
+
+/// A rectangle of texels, placed from a shape's origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Window {
+    pub corner: [i32; 2],
+    pub size: [u32; 2],
+}
+
+/// A colour glyph, in straight RGBA.
+#[derive(Clone)]
+pub struct Picture {
+    pub corner: [i32; 2],
+    pub size: [u32; 2],
+    pub rgba: Vec<u8>,
+}
+
+/// In device pixels, with y down.
+#[derive(Clone, Default)]
+pub struct Shape {
+    pub outline: Vec<Command>,
+    pub pictures: Vec<Picture>,
+}
+
+impl Shape {
+    pub fn outlined(outline: Vec<Command>) -> Self {
+        Self { outline, pictures: Vec::new() }
+    }
+
+    pub fn rectangle([left, top, right, bottom]: [f32; 4]) -> Self {
+        let sides = [[right, top], [right, bottom], [left, bottom]].map(|[x, y]| Command::LineTo(Point::new(x, y)));
+        Self::outlined([&[Command::MoveTo(Point::new(left, top))], &sides[..], &[Command::Close]].concat())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.outline.is_empty() && self.pictures.is_empty()
+    }
+
+    pub fn add(&mut self, mut other: Self, shift: f32) {
+        other.transform(Transform::translation(shift, 0.0));
+        self.outline.append(&mut other.outline);
+        other.pictures.iter_mut().for_each(|picture| picture.corner[0] += shift.round() as i32);
+        self.pictures.append(&mut other.pictures);
+    }
+
+    /// Moves the outline. Pictures stay as they are.
+    pub fn transform(&mut self, transform: Transform) {
+        self.outline.iter_mut().for_each(|command| *command = command.transform(&transform));
+    }
+
+    /// Left, top, right and bottom.
+    pub fn bounds(&self) -> [f32; 4] {
+        let zeno::Bounds { min, max } = zeno::bounds(&self.outline[..], zeno::Fill::NonZero, None);
+        self.pictures.iter().fold([min.x, min.y, max.x, max.y], |[left, top, right, bottom], picture| {
+            let ([x, y], [width, height]) = (picture.corner.map(|it| it as f32), picture.size.map(|it| it as f32));
+            [left.min(x), top.min(y), right.max(x + width), bottom.max(y + height)]
+        })
+    }
+
+    pub fn coverage(&self, Window { corner, size }: Window, shift: f32) -> Vec<u8> {
+        let place = Transform::translation(shift - corner[0] as f32, -corner[1] as f32);
+        Mask::new(&self.outline[..]).transform(Some(place)).size(size[0], size[1]).render().0
+    }
+}
+
+/// One fill of a shape's outline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Coat {
+    pub colour: Colour,
+    pub opacity: f32,
+    /// To the right, in device pixels.
+    pub shift: f32,
+    /// The sigma of a Gaussian, in device pixels.
+    pub blur: f32,
+}
+
+impl Coat {
+    pub fn solid(colour: Colour) -> Self {
+        Self { colour, opacity: 1.0, shift: 0.0, blur: 0.0 }
+    }
+
+    /// A glow of a given width, which is twice its sigma as in CSS. There is none at zero.
+    pub fn glow(colour: Colour, opacity: f32, width: f32) -> Option<Self> {
+        (width > 0.05).then_some(Self { colour, opacity, shift: 0.0, blur: width / 2.0 })
+    }
+}
+
+/// Coats laid one over another, then faded together.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Look {
+    pub coats: Vec<Coat>,
+    pub opacity: f32,
+}
+
+impl Look {
+    pub fn plain(colour: Colour) -> Self {
+        Self { coats: vec![Coat::solid(colour)], opacity: 1.0 }
+    }
+
+    /// This look over a glow, if there is one.
+    pub fn over(mut self, glow: Option<Coat>) -> Self {
+        self.coats.splice(0..0, glow);
+        self
+    }
+
+    /// A window that holds all of the paint.
+    pub fn window(&self, shape: &Shape) -> Window {
+        let spread = self.coats.iter().map(|coat| coat.shift.abs() + coat.blur * 2.5).fold(0.0, f32::max) + 1.0;
+        let [left, top, right, bottom] = shape.bounds();
+        let corner = [left, top].map(|edge| (edge - spread).floor() as i32);
+        let far = [right, bottom].map(|edge| (edge + spread).ceil() as i32);
+        Window { corner, size: [far[0].abs_diff(corner[0]), far[1].abs_diff(corner[1])] }
+    }
+
+    /// Premultiplied RGBA. Glows fade out over `feather` texels at the window's edges, so that it cuts none off.
+    pub fn paint(&self, shape: &Shape, window: Window, feather: f32) -> Vec<[f32; 4]> {
+        let [width, height] = window.size.map(|side| side as usize);
+        let mut pixels = vec![[0.0; 4]; width * height];
+        let lay = |pixel: &mut [f32; 4], colour: [f32; 4], cover: f32| {
+            *pixel = std::array::from_fn(|channel| pixel[channel] + (colour[channel] - pixel[channel]) * cover);
+        };
+        for coat in self.coats.iter().filter(|_| !shape.outline.is_empty()) {
+            let coverage = shape.coverage(window, coat.shift);
+            let mut cover: Vec<f32> = coverage.iter().map(|&it| f32::from(it) * (coat.opacity / 255.0)).collect();
+            if coat.blur > 0.0 {
+                cover = blur_and_turn(&blur_and_turn(&cover, width, coat.blur, feather), height, coat.blur, feather);
+            }
+            let colour = coat.colour.channels();
+            pixels.iter_mut().zip(cover).for_each(|(pixel, cover)| lay(pixel, colour, cover));
+        }
+        for Picture { corner, size, rgba } in &shape.pictures {
+            for (at, &[red, green, blue, alpha]) in rgba.as_chunks::<4>().0.iter().enumerate() {
+                let x = (corner[0] - window.corner[0] + (at as u32 % size[0]) as i32) as usize;
+                let y = (corner[1] - window.corner[1] + (at as u32 / size[0]) as i32) as usize;
+                if x < width && y < height {
+                    lay(&mut pixels[y * width + x], Colour([red, green, blue]).channels(), f32::from(alpha) / 255.0);
+                }
+            }
+        }
+        pixels.as_flattened_mut().iter_mut().for_each(|channel| *channel *= self.opacity);
+        pixels
+    }
+}
+
+/// Blurs down the columns and transposes, so that two calls blur both ways.
+fn blur_and_turn(values: &[f32], width: usize, sigma: f32, feather: f32) -> Vec<f32> {
+    let height = values.len() / width;
+    let radius = (sigma * 3.0).ceil() as usize;
+    let weights: Vec<f32> = (0..=radius).map(|gap| (-0.5 * (gap as f32 / sigma).powi(2)).exp()).collect();
+    let total = 2.0 * weights.iter().sum::<f32>() - weights[0];
+    let (mut turned, mut line) = (vec![0.0; values.len()], vec![0.0; width]);
+    for y in 0..height {
+        line.fill(0.0);
+        for from in y.saturating_sub(radius)..height.min(y + radius + 1) {
+            let weight = weights[from.abs_diff(y)];
+            line.iter_mut().zip(&values[from * width..]).for_each(|(sum, value)| *sum += value * weight);
+        }
+        let gain = ((y.min(height - 1 - y) as f32 + 0.5) / feather).min(1.0) / total;
+        turned[y..].iter_mut().step_by(height).zip(&line).for_each(|(target, sum)| *target = sum * gain);
+    }
+    turned
+}

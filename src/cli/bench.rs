@@ -1,0 +1,97 @@
+//! `glyphloom bench`
+
+use anyhow::Result;
+
+use super::{
+    options::{Backends, Machine, Script, Subject},
+    say,
+};
+use crate::{
+    Backend, Player,
+    bench::{self, Timing},
+    engine::{
+        Engine,
+        gpu::{self, Gpu},
+    },
+};
+
+const SWEEP: [[u32; 2]; 6] = [[640, 360], [1280, 720], [1920, 1080], [2560, 1440], [3840, 2160], [7680, 4320]];
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// How many frames to time [default: 200, or 40 in a sweep]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    frames: Option<u32>,
+    /// Print an object on each line, not a table
+    #[arg(long)]
+    json: bool,
+    /// Time both engines from 640x360 to 7680x4320, and say where the GPU starts to win
+    #[arg(long, conflicts_with = "size")]
+    sweep: bool,
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    script: Script,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Bench {
+    pub fn run(self) -> Result<()> {
+        self.machine.start_threads()?;
+        let (cues, choice) = (self.script.cues()?, &self.machine.choice);
+        let devices: Vec<Option<Gpu>> = if self.sweep && self.machine.backend == Backends::Auto {
+            let gpu = Gpu::for_backend(Backend::Gpu, choice, None).inspect_err(|why| log::warn!("{why:#}"));
+            [None].into_iter().chain(gpu).collect()
+        } else {
+            self.machine
+                .backends()
+                .iter()
+                .map(|&backend| Gpu::for_backend(backend, choice, None))
+                .collect::<Result<_>>()?
+        };
+        let sizes = if self.sweep { SWEEP.map(Some).to_vec() } else { vec![self.subject.size] };
+        let mut timings = Vec::new();
+        for size in sizes {
+            let mut subject = self.subject.clone();
+            subject.size = size;
+            for device in &devices {
+                let player = Player { stage: subject.stage(cues.clone())?, engine: Engine::on(device.as_ref())? };
+                let timing =
+                    bench::Bench::new(player)?.time(self.frames.unwrap_or(if self.sweep { 40 } else { 200 }))?;
+                if !self.json && timings.is_empty() {
+                    say("engine         size   glyphs  step ms  draw ms  frame ms   p99 ms      fps  runs on")?;
+                }
+                say(if self.json { serde_json::to_string(&timing)? } else { row(&timing) })?;
+                timings.push(timing);
+            }
+        }
+        match &devices[..] {
+            [None, Some(device)] if self.sweep && !self.json => {
+                say(verdict(&timings, gpu::is_software(&device.adapter)))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn row(timing: &Timing) -> String {
+    let Timing { backend, adapter, glyphs, step_ms, draw_ms, frame_ms, frame_p99_ms, .. } = timing;
+    let (size, fps) = (format!("{}x{}", timing.width, timing.height), 1000.0 / frame_ms);
+    format!(
+        "{backend:6}{size:>13}{glyphs:9}{step_ms:9.3}{draw_ms:9.3}{frame_ms:10.3}{frame_p99_ms:9.3}{fps:9.0}  {adapter}"
+    )
+}
+
+/// The timings alternate between the CPU and the GPU.
+fn verdict(timings: &[Timing], software: bool) -> String {
+    let wins_from = timings.chunks(2).rev().take_while(|pair| pair[1].frame_ms < pair[0].frame_ms).last();
+    let verdict = match wins_from {
+        Some(pair) => format!("The gpu engine is faster from {}x{} up.", pair[0].width, pair[0].height),
+        None => "The cpu engine is faster at the largest size.".into(),
+    };
+    format!(
+        "\n{verdict}{}",
+        if software { " The adapter is software, so this says nothing about a real GPU." } else { "" }
+    )
+}

@@ -1,0 +1,71 @@
+//! `glyphloom compare`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::{
+    misuse,
+    options::{Machine, Script, Subject},
+    say,
+};
+use crate::{
+    Backend,
+    engine::{
+        Engine,
+        compare::{PIXEL_TOLERANCE, POSITION_TOLERANCE, REQUIRED, Report, Situation, Tally},
+    },
+    export::{self, Format},
+};
+
+#[derive(clap::Args)]
+pub struct Compare {
+    /// Write the worst difference picture to a PNG: grey within the tolerance, red beyond it
+    #[arg(short, long, visible_alias = "diff", value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    script: Script,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Compare {
+    pub fn run(self) -> Result<()> {
+        if self.output.as_ref().is_some_and(|path| !matches!(Format::of(path), Ok(Format::Png))) {
+            return Err(misuse("the difference picture must be a .png"));
+        }
+        self.machine.start_threads()?;
+        let mut stage = self.subject.stage(self.script.cues()?)?;
+        let mut engines = [Engine::cpu(), Engine::open(Backend::Gpu, &self.machine.choice)?];
+        say(format_args!("cpu: {}\ngpu: {}\n", engines[0].hardware(), engines[1].hardware()))?;
+        let (positions, pixels) =
+            (format!("positions within {POSITION_TOLERANCE} px"), format!("inked pixels within {PIXEL_TOLERANCE}/255"));
+        say(format_args!("{:8}{positions:>26}{:>24}{pixels:>28}", "", "same stamps"))?;
+        let (mut worst, mut agree): (Option<Report>, bool) = (None, true);
+        for situation in Situation::ALL {
+            let report = situation.compare(&mut stage, &mut engines, self.output.is_some())?;
+            let [positions, stamps, pixels] = [report.positions, report.stamps, report.pixels]
+                .map(|tally: Tally| format!("{:.3}% of {}", tally.share() * 100.0, tally.total));
+            let verdict = if report.passes() {
+                "ok"
+            } else if report.pixels.total == 0 {
+                "BLANK"
+            } else {
+                "DIFFERENT"
+            };
+            say(format_args!(
+                "{:8}{positions:>26}{stamps:>24}{pixels:>28}  {verdict}",
+                format!("{situation:?}").to_lowercase()
+            ))?;
+            agree &= report.passes();
+            worst = worst.filter(|worst| worst.pixels.share() < report.pixels.share()).or(Some(report));
+        }
+        if let Some((path, mut worst)) = self.output.zip(worst) {
+            export::png::write(&path, stage.scene.viewport.size, false, None, |rows| rows(&mut worst.difference))?;
+        }
+        ensure!(agree, "the engines must agree on {:.1}% of each, in a picture that is not blank", REQUIRED * 100.0);
+        Ok(())
+    }
+}

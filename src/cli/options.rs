@@ -1,0 +1,151 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+
+use super::{misuse, values};
+use crate::{
+    Backend, Player, Show, Viewport,
+    engine::{Engine, gpu::Choice},
+    input::recording::Recording,
+    limits,
+    show::{Layer, presets},
+    stage::{Clock, Cues, Stage},
+};
+
+/// The canvas of a file, unless it is given.
+pub const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
+
+/// What to show, and on what canvas.
+#[derive(Args, Clone)]
+pub struct Subject {
+    /// A preset's name or a show file
+    #[arg(default_value = presets::DEFAULT)]
+    pub show: PathBuf,
+    /// Change any setting, such as field.packets=0
+    #[arg(long, value_name = "KEY=VALUE", value_parser = values::setting)]
+    set: Vec<(String, String)>,
+    /// The cloth's text, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    text: Option<String>,
+    /// The seed of everything random
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// Still the cloth and the mark, and slow the packets
+    #[arg(long)]
+    reduced_motion: bool,
+    /// The canvas, in device pixels [default: 1920x1080, or 1280x720 for a window]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<[u32; 2]>,
+    /// Device pixels per logical pixel [default: the shorter side / 1080, or the display's]
+    #[arg(long, value_name = "N", value_parser = values::number(limits::SCALE))]
+    pub scale: Option<f64>,
+}
+
+impl Subject {
+    pub fn flags(&self) -> Result<Layer> {
+        let mut flags = Layer::default();
+        for (key, value) in &self.set {
+            flags.apply(&Layer::of_text(key, value).context("--set").map_err(misuse)?);
+        }
+        let text = self.text.as_deref().map(|file| Layer::of("text.file", file));
+        let seed = self.seed.map(|seed| Layer::of("seed", seed));
+        let reduced = self.reduced_motion.then(|| Layer::of("reduced_motion", true));
+        for layer in [text, seed, reduced].into_iter().flatten() {
+            flags.apply(&layer?);
+        }
+        Ok(flags)
+    }
+
+    pub fn show(&self) -> Result<Show> {
+        Show::open_with(&self.show, &self.flags()?)
+    }
+
+    pub fn viewport(&self) -> Result<Viewport> {
+        let [width, height] = self.size.unwrap_or(DEFAULT_SIZE);
+        let viewport = Viewport::new(width, height)?;
+        viewport.scaled(self.scale.unwrap_or(viewport.scale))
+    }
+
+    pub fn stage(&self, cues: Cues) -> Result<Stage> {
+        Stage::new(self.show()?, self.viewport()?, cues)
+    }
+}
+
+/// What happens to the show from outside.
+#[derive(Args)]
+pub struct Script {
+    /// What the clock reads at the first step, such as 12.5s or 90d
+    #[arg(long, value_name = "TIME", default_value = "0", value_parser = values::time(36_500.0 * values::DAY))]
+    start: f64,
+    /// A still pointer, in logical pixels
+    #[arg(long, value_name = "X,Y[,down]", value_parser = values::pointer, allow_hyphen_values = true)]
+    pointer: Option<([f32; 2], bool)>,
+    /// Play input that --record saved
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+}
+
+impl Script {
+    pub fn cues(&self) -> Result<Cues> {
+        let replay = self.replay.as_deref().map(Recording::open).transpose()?;
+        Ok(Cues {
+            clock: Clock { start: self.start, ..Clock::default() },
+            pointer: self.pointer,
+            replay,
+            reveal: false,
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Backends {
+    /// A hardware GPU if there is one, or else the CPU
+    Auto,
+    /// A graphics adapter, even a software one
+    Gpu,
+    /// SIMD and threads, with no graphics driver
+    Cpu,
+    /// The two side by side, in the window and in bench
+    Both,
+}
+
+/// What to run it on.
+#[derive(Args)]
+pub struct Machine {
+    /// The engine
+    #[arg(long, default_value = "auto")]
+    pub backend: Backends,
+    #[command(flatten)]
+    pub choice: Choice,
+    /// Threads for the CPU engine [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Machine {
+    /// This thread is one of the workers, so handing out work neither allocates nor waits for a sleeper.
+    pub fn start_threads(&self) -> Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into());
+        pool.use_current_thread().build_global().context("cannot start the worker threads")
+    }
+
+    pub fn backends(&self) -> &'static [Backend] {
+        match self.backend {
+            Backends::Auto => &[Backend::Auto],
+            Backends::Gpu => &[Backend::Gpu],
+            Backends::Cpu => &[Backend::Cpu],
+            Backends::Both => &[Backend::Cpu, Backend::Gpu],
+        }
+    }
+
+    pub fn player(&self, subject: &Subject, cues: Cues) -> Result<Player> {
+        let &[backend] = self.backends() else {
+            return Err(misuse("--backend both is for the window and bench; choose auto, gpu or cpu"));
+        };
+        self.start_threads()?;
+        Ok(Player { stage: subject.stage(cues)?, engine: Engine::open(backend, &self.choice)? })
+    }
+}

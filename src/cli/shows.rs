@@ -1,0 +1,52 @@
+//! `glyphloom init` and `check`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::{options::Subject, say};
+use crate::{
+    files,
+    show::{manual, presets},
+    stage::Cues,
+};
+
+#[derive(clap::Args)]
+pub struct Init {
+    /// The show to write
+    file: PathBuf,
+    /// The preset to start from
+    #[arg(long, value_name = "PRESET", default_value = presets::DEFAULT, value_parser = presets::names().collect::<Vec<_>>())]
+    from: String,
+}
+
+impl Init {
+    pub fn run(self) -> Result<()> {
+        ensure!(!self.file.exists(), "{} already exists; choose another name", self.file.display());
+        files::write(&self.file, &manual::starter(&self.from)?)?;
+        log::info!("wrote {0}; `glyphloom {0}` opens it, and follows each save", self.file.display());
+        Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    #[command(flatten)]
+    subject: Subject,
+}
+
+impl Check {
+    pub fn run(self) -> Result<()> {
+        let scene = self.subject.stage(Cues::default())?.scene;
+        let [width, height] = scene.viewport.size;
+        let mut summary = format!("{} is valid at {width}x{height}", self.subject.show.display());
+        if let Some(typesetting) = &scene.typesetting {
+            let (format, text) = (&typesetting.format, &typesetting.text);
+            format.missing(text).report();
+            let pages = format.page_starts(text, 0).count();
+            summary +=
+                &format!(": {pages} page{} of {}x{}", if pages == 1 { "" } else { "s" }, format.columns, format.rows);
+        }
+        say(summary)
+    }
+}

@@ -1,0 +1,50 @@
+//! `glyphloom soak`
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
+
+use super::{
+    options::{Machine, Script, Subject},
+    say,
+};
+use crate::{
+    Player,
+    soak::{self, Crowd},
+};
+
+/// Steps between pictures, which put the renderer through whatever the crowd has done.
+const DRAW_EVERY: u64 = 500;
+
+#[derive(clap::Args)]
+pub struct Soak {
+    /// How many steps to take
+    #[arg(long, value_name = "N", default_value = "2000000", value_parser = clap::value_parser!(u64).range(1..))]
+    steps: u64,
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    script: Script,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Soak {
+    pub fn run(self) -> Result<()> {
+        let mut player = self.machine.player(&self.subject, self.script.cues()?)?;
+        let mut crowd = Crowd::new(player.stage.scene.show.settings.seed);
+        let mut early = 0.0;
+        for step in (0..self.steps).progress_with(ProgressBar::new(self.steps).with_finish(ProgressFinish::AndClear)) {
+            crowd.act(&mut player.stage);
+            player.run(1)?;
+            if step % DRAW_EVERY == 0 {
+                player.rgba()?;
+            }
+            if step == self.steps / 4 {
+                early = soak::resident_mebibytes()?;
+            }
+        }
+        let memory = soak::check_flat(early, soak::resident_mebibytes()?)?;
+        let Player { stage, engine } = &mut player;
+        say(format_args!("after {} steps {}; {memory}", self.steps, crowd.leave(stage, engine)?))
+    }
+}

@@ -1,0 +1,72 @@
+//! Colours as shows write them, and pixels as both engines store them.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Premultiplied `0xAARRGGBB` in encoded sRGB. Colour with zero alpha adds light.
+pub type Pixel = u32;
+
+/// An opaque sRGB colour, written `#rrggbb` or `#rgb`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(extend("format" = "colour", "pattern" = "^#([0-9a-fA-F]{3}){1,2}$"))]
+pub struct Colour(pub [u8; 3]);
+
+impl Colour {
+    pub const WHITE: Self = Self::hex(0xffffff);
+
+    pub const fn hex(rgb: u32) -> Self {
+        let [_, red, green, blue] = rgb.to_be_bytes();
+        Self([red, green, blue])
+    }
+
+    /// This colour's light added to another's.
+    pub fn plus(self, other: Self) -> Self {
+        Self(std::array::from_fn(|channel| self.0[channel].saturating_add(other.0[channel])))
+    }
+
+    /// Red, green, blue and alpha, from 0 to 1.
+    pub fn channels(self) -> [f32; 4] {
+        let [red, green, blue] = self.0.map(|channel| f32::from(channel) / 255.0);
+        [red, green, blue, 1.0]
+    }
+
+    pub fn pixel(self, opacity: f32) -> Pixel {
+        pack(self.channels().map(|channel| channel * opacity))
+    }
+}
+
+/// Packs red, green, blue and alpha, each from 0 to 1.
+pub fn pack(channels: [f32; 4]) -> Pixel {
+    let [red, green, blue, alpha] = channels.map(|channel| (channel * 255.0 + 0.5) as u8);
+    u32::from_be_bytes([alpha, red, green, blue])
+}
+
+impl TryFrom<String> for Colour {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let digits = text.strip_prefix('#').and_then(|hex| hex.chars().map(|digit| digit.to_digit(16)).collect());
+        let digits: Vec<u32> = digits.unwrap_or_default();
+        match digits.len() {
+            3 => Ok(Self::hex(digits.iter().fold(0, |rgb, digit| rgb * 256 + digit * 17))),
+            6 => Ok(Self::hex(digits.iter().fold(0, |rgb, digit| rgb * 16 + digit))),
+            _ => Err("expected a colour such as \"#39ff14\""),
+        }
+    }
+}
+
+impl From<Colour> for String {
+    fn from(colour: Colour) -> Self {
+        colour.to_string()
+    }
+}
+
+impl fmt::Display for Colour {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(formatter, "#{red:02x}{green:02x}{blue:02x}")
+    }
+}

@@ -1,0 +1,107 @@
+//! The CPU engine. Kernels are generic over the SIMD level, which is chosen once, and threads take bands of rows.
+//! No band reads what another writes, so the number of threads changes no bit.
+
+mod cloth;
+mod field;
+mod flow;
+mod glyphs;
+mod grab;
+mod ground;
+mod lanes;
+mod packets;
+mod paint;
+mod relax;
+mod stamp;
+mod weave;
+
+use bytemuck::Zeroable;
+use fearless_simd::Level;
+pub use grab::rest;
+pub use packets::spawn;
+pub use stamp::picture_slack;
+
+use super::{Layout, Stamps, State};
+use crate::{
+    kernel::{Holds, Packet},
+    stage::Frame,
+};
+
+pub struct CpuEngine {
+    level: Level,
+    pub(super) layout: Layout,
+    pub(super) stamps: Stamps,
+    weave: weave::Weave,
+    holds: Holds,
+    packets: Vec<Packet>,
+    /// Each packet's cell, and the trail that it leaves there.
+    claims: Vec<[u32; 2]>,
+    trails: Vec<u32>,
+    cell_noise: flow::NoiseRows,
+    wind_noise: flow::NoiseRows,
+    ground: ground::Deltas,
+    /// The highest and lowest centre in each run of the cloth's stamps.
+    spans: Vec<[f32; 2]>,
+}
+
+impl Default for CpuEngine {
+    fn default() -> Self {
+        Self::at_level(Level::new())
+    }
+}
+
+impl CpuEngine {
+    pub fn at_level(level: Level) -> Self {
+        let (layout, stamps, weave, packets, claims, trails, cell_noise, wind_noise, ground, spans) =
+            Default::default();
+        let holds = Holds::zeroed();
+        Self { level, layout, stamps, weave, holds, packets, claims, trails, cell_noise, wind_noise, ground, spans }
+    }
+
+    pub fn describe(&self) -> String {
+        let level = format!("{:?}", self.level).to_uppercase();
+        let threads = rayon::current_num_threads();
+        let plural = if threads == 1 { "" } else { "s" };
+        format!("{}, {threads} thread{plural}", level.split('(').next().unwrap_or_default())
+    }
+
+    pub(super) fn step(&mut self, frame: &Frame) {
+        if frame.cloth_moves {
+            grab::grab(&self.weave, &mut self.holds, frame);
+            grab::hold(&mut self.holds, frame);
+            cloth::integrate(self.level, &mut self.weave, &self.holds, &mut self.wind_noise, frame);
+            relax::relax(self.level, &mut self.weave, &frame.params.cloth);
+        }
+        packets::move_packets(self.level, &mut self.packets, &mut self.claims, frame);
+        packets::cool_trails(self.level, &mut self.trails, &self.claims, frame.params.field.cooling);
+    }
+
+    pub(super) fn stamp(&mut self, frame: &Frame) {
+        if let Some(tiles) = &frame.cells {
+            self.ground.update(tiles);
+            field::stamp_cells(self.level, &mut self.stamps.cells, &self.trails, &mut self.cell_noise, frame);
+        }
+        let glyphs = frame.sheet.as_ref().map_or(&[][..], |sheet| &sheet.glyphs);
+        self.stamps.cloth.resize(glyphs.len(), Zeroable::zeroed());
+        self.spans.resize(glyphs.len().div_ceil(glyphs::RUN), [0.0; 2]);
+        glyphs::stamp_glyphs(self.level, &mut self.stamps.cloth, &mut self.spans, glyphs, &self.weave, &frame.params);
+    }
+
+    /// Replaces the stamps just written with others for the same frame.
+    pub(super) fn adopt(&mut self, stamps: Stamps) {
+        self.spans = stamps.cloth.chunks(glyphs::RUN).map(glyphs::span).collect();
+        self.stamps = stamps;
+    }
+
+    pub(super) fn state(&self) -> State {
+        let (positions, motions) = self.weave.unpick();
+        let (packets, trails) = (self.packets.clone(), self.trails.clone());
+        State { layout: self.layout, positions, motions, holds: self.holds, packets, trails }
+    }
+
+    pub(super) fn load(&mut self, State { layout, positions, motions, holds, packets, trails }: State) {
+        self.weave = weave::Weave::new(layout.cloth_grid, &positions, &motions);
+        self.claims.resize(packets.len(), [0; 2]);
+        self.stamps.cells.resize(trails.len(), 0);
+        (self.layout, self.holds, self.packets, self.trails) = (layout, holds, packets, trails);
+    }
+}

@@ -1,0 +1,125 @@
+//! The cloth's particles, laid out for vectors.
+//! A row is a plane for each quantity, and a plane is the even columns and then the odd ones, so every set of links
+//! is a contiguous run. Ghost particles at NaN pad each half and add a row above and below. No comparison holds for
+//! a link to one, so the edges need no code of their own.
+
+use bytemuck::Zeroable;
+
+use super::lanes::{Line, WIDEST};
+use crate::kernel::Motion;
+
+#[derive(Clone, Copy)]
+pub enum Plane {
+    X,
+    Y,
+    Mobility,
+    PreviousX,
+    PreviousY,
+    Energy,
+}
+
+const PLANES: usize = Plane::Energy as usize + 1;
+
+/// Where things lie in a row.
+#[derive(Clone, Copy, Default)]
+pub struct Pattern {
+    pub columns: usize,
+    /// The length of half a plane. Each half ends with at least one ghost.
+    pub half: usize,
+}
+
+impl Pattern {
+    #[inline(always)]
+    pub fn row_length(self) -> usize {
+        PLANES * 2 * self.half
+    }
+
+    #[inline(always)]
+    pub fn start(self, plane: Plane) -> usize {
+        plane as usize * 2 * self.half
+    }
+
+    /// A column's place within a plane.
+    #[inline(always)]
+    pub fn slot(self, column: usize) -> usize {
+        column % 2 * self.half + column / 2
+    }
+
+    /// The column at a place within a plane.
+    pub fn column(self, slot: usize) -> usize {
+        slot % self.half * 2 + slot / self.half
+    }
+}
+
+#[derive(Default)]
+pub struct Weave {
+    lines: Vec<Line>,
+    pub pattern: Pattern,
+    pub rows: usize,
+}
+
+impl Weave {
+    pub fn new(grid: [u32; 2], positions: &[[f32; 2]], motions: &[Motion]) -> Self {
+        let [columns, rows] = grid.map(|side| side as usize);
+        let pattern = Pattern { columns, half: (columns.div_ceil(2) + 1).next_multiple_of(WIDEST) };
+        let mut weave = Self { lines: vec![Line::zeroed(); (rows + 2) * pattern.row_length() / WIDEST], pattern, rows };
+        weave.with_ghost_rows().fill(f32::NAN);
+        for row in weave.with_ghost_rows().chunks_mut(pattern.row_length()) {
+            row[pattern.start(Plane::Mobility)..pattern.start(Plane::PreviousX)].fill(0.0);
+        }
+        for (particle, ([x, y], motion)) in positions.iter().zip(motions).enumerate() {
+            let first = weave.index(particle % columns, particle / columns);
+            let values = [*x, *y, motion.mobility, motion.previous[0], motion.previous[1], motion.energy];
+            let planes = weave.with_ghost_rows()[first..].iter_mut().step_by(2 * pattern.half);
+            planes.zip(values).for_each(|(slot, value)| *slot = value);
+        }
+        weave
+    }
+
+    pub fn unpick(&self) -> (Vec<[f32; 2]>, Vec<Motion>) {
+        let particle = |at: usize| {
+            let (energy, mobility) = (self.get(at, Plane::Energy), self.get(at, Plane::Mobility));
+            (self.position(at), Motion { previous: self.previous(at), energy, mobility })
+        };
+        self.indices().map(particle).unzip()
+    }
+
+    /// Every particle's index, row by row.
+    pub fn indices(&self) -> impl Iterator<Item = usize> {
+        (0..self.rows).flat_map(move |row| (0..self.pattern.columns).map(move |column| self.index(column, row)))
+    }
+
+    #[inline(always)]
+    pub fn index(&self, column: usize, row: usize) -> usize {
+        (row + 1) * self.pattern.row_length() + self.pattern.slot(column)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize, plane: Plane) -> f32 {
+        bytemuck::cast_slice(&self.lines)[index + self.pattern.start(plane)]
+    }
+
+    #[inline(always)]
+    pub fn position(&self, index: usize) -> [f32; 2] {
+        [self.get(index, Plane::X), self.get(index, Plane::Y)]
+    }
+
+    #[inline(always)]
+    pub fn previous(&self, index: usize) -> [f32; 2] {
+        [self.get(index, Plane::PreviousX), self.get(index, Plane::PreviousY)]
+    }
+
+    pub fn set(&mut self, index: usize, plane: Plane, value: f32) {
+        let start = self.pattern.start(plane);
+        self.with_ghost_rows()[index + start] = value;
+    }
+
+    pub fn with_ghost_rows(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.lines)
+    }
+
+    pub fn real_rows(&mut self) -> &mut [f32] {
+        let (length, rows) = (self.pattern.row_length(), self.rows);
+        &mut self.with_ghost_rows()[length..][..rows * length]
+    }
+}

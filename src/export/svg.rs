@@ -1,0 +1,165 @@
+//! A frame as SVG. Each outline is defined once, each way of painting it once, and every stamp is a `use`.
+//! No text goes into the file: glyphs are outlines.
+
+use std::{collections::HashMap, fmt::Write as _, io::Write, sync::Arc};
+
+use anyhow::Result;
+use base64::Engine as _;
+use zeno::Command;
+
+use super::Job;
+use crate::{
+    atlas::{Art, Look, Picture, Shape},
+    colour::Colour,
+    engine::Stamps,
+    kernel::Stamp,
+    stage::Frame,
+};
+
+const MILLIMETRES_PER_INCH: f64 = 25.4;
+/// What a pixel is in CSS.
+const DEFAULT_DPI: f64 = 96.0;
+
+/// Definitions are written where they are first needed.
+struct Document<'a> {
+    file: &'a mut dyn Write,
+    outlines: HashMap<*const Shape, usize>,
+    paints: HashMap<(*const Shape, *const Look, [u8; 3]), usize>,
+}
+
+pub fn write(file: &mut dyn Write, frame: &Frame, stamps: &Stamps, [width, height]: [u32; 2], job: &Job) -> Result<()> {
+    let [across, down] =
+        [width, height].map(|side| f64::from(side) / job.dpi.unwrap_or(DEFAULT_DPI) * MILLIMETRES_PER_INCH);
+    writeln!(
+        file,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{across:.4}mm" height="{down:.4}mm" viewBox="0 0 {width} {height}">"#
+    )?;
+    if !job.transparent {
+        writeln!(file, r#"<rect id="background" width="{width}" height="{height}" fill="{}"/>"#, frame.background)?;
+    }
+    let mut document = Document { file, outlines: HashMap::new(), paints: HashMap::new() };
+    if let Some(tiles) = &frame.cells {
+        let field = &frame.params.field;
+        let cells = (0..).zip(&stamps.cells).filter(|(index, _)| index % field.stride < field.grid[0]);
+        let stamps = cells.map(|(index, cell)| {
+            let place = [index % field.stride, index / field.stride];
+            let centre = [0, 1].map(|axis| (place[axis] * tiles.size[axis] + tiles.size[axis] / 2) as f32);
+            Stamp { centre, axis: [1.0, 0.0], tile: cell & 255, tint: Colour::WHITE.pixel((cell >> 16) as f32 / 256.0) }
+        });
+        document.layer("field", &tiles.art, stamps)?;
+    }
+    for (name, layer) in ["readout", "mark"].into_iter().zip(&frame.layers) {
+        if let Some(atlas) = &layer.atlas {
+            document.layer(name, &atlas.art, layer.stamps.iter().copied())?;
+        }
+    }
+    if let Some(sheet) = &frame.sheet {
+        document.layer("cloth", &sheet.atlas.art, stamps.cloth.iter().copied())?;
+    }
+    Ok(writeln!(file, "</svg>")?)
+}
+
+impl Document<'_> {
+    fn layer(&mut self, name: &str, art: &[Art], stamps: impl Iterator<Item = Stamp>) -> Result<()> {
+        writeln!(self.file, r#"<g id="{name}">"#)?;
+        for Stamp { centre: [x, y], axis: [cosine, sine], tile, tint } in stamps {
+            let [alpha, red, green, blue] = tint.to_be_bytes().map(u32::from);
+            if alpha == 0 || art[tile as usize].shape.is_empty() {
+                continue;
+            }
+            let paint =
+                self.paint(&art[tile as usize], [red, green, blue].map(|it| ((it * 255 + alpha / 2) / alpha) as u8))?;
+            write!(self.file, r##"<use xlink:href="#p{paint}""##)?;
+            let [x, y] = [x, y].map(short);
+            match [cosine, sine] {
+                [1.0, 0.0] => write!(self.file, r#" x="{x}" y="{y}""#)?,
+                _ => {
+                    write!(self.file, r#" transform="matrix({cosine:.5} {sine:.5} {:.5} {cosine:.5} {x} {y})""#, -sine)?
+                }
+            }
+            if alpha < 255 {
+                write!(self.file, r#" opacity="{:.3}""#, alpha as f32 / 255.0)?;
+            }
+            writeln!(self.file, "/>")?;
+        }
+        Ok(writeln!(self.file, "</g>")?)
+    }
+
+    fn paint(&mut self, Art { shape, look }: &Art, tint: [u8; 3]) -> Result<usize> {
+        let (key, id) = ((Arc::as_ptr(shape), Arc::as_ptr(look), tint), self.paints.len());
+        if let Some(&known) = self.paints.get(&key) {
+            return Ok(known);
+        }
+        self.paints.insert(key, id);
+        write!(self.file, "<defs>")?;
+        let outline = self.outline(shape)?;
+        let mut group = format!(r#"<g id="p{id}" opacity="{}">"#, look.opacity);
+        let window = look.window(shape);
+        for (index, coat) in look.coats.iter().enumerate() {
+            let colour =
+                Colour(std::array::from_fn(|at| (u32::from(coat.colour.0[at]) * u32::from(tint[at]) / 255) as u8));
+            write!(
+                group,
+                r##"<use xlink:href="#s{outline}" x="{}" fill="{colour}" fill-opacity="{}""##,
+                coat.shift, coat.opacity
+            )?;
+            if coat.blur > 0.0 {
+                let ([x, y], [width, height]) = (window.corner, window.size);
+                write!(
+                    self.file,
+                    r#"<filter id="b{id}-{index}" filterUnits="userSpaceOnUse" x="{x}" y="{y}" width="{width}" height="{height}" color-interpolation-filters="sRGB"><feGaussianBlur stdDeviation="{}"/></filter>"#,
+                    coat.blur
+                )?;
+                write!(group, r#" filter="url(#b{id}-{index})""#)?;
+            }
+            group += "/>";
+        }
+        if !shape.pictures.is_empty() {
+            write!(group, r##"<use xlink:href="#i{outline}"/>"##)?;
+        }
+        writeln!(self.file, "{group}</g></defs>")?;
+        Ok(id)
+    }
+
+    fn outline(&mut self, shape: &Arc<Shape>) -> Result<usize> {
+        let count = self.outlines.len();
+        let id = *self.outlines.entry(Arc::as_ptr(shape)).or_insert(count);
+        if id < count {
+            return Ok(id);
+        }
+        write!(self.file, r#"<path id="s{id}" d=""#)?;
+        for command in &shape.outline {
+            let (letter, points) = match *command {
+                Command::MoveTo(to) => ('M', &[to][..]),
+                Command::LineTo(to) => ('L', &[to][..]),
+                Command::QuadTo(control, to) => ('Q', &[control, to][..]),
+                Command::CurveTo(first, second, to) => ('C', &[first, second, to][..]),
+                Command::Close => ('Z', &[][..]),
+            };
+            write!(self.file, "{letter}")?;
+            points.iter().try_for_each(|point| write!(self.file, "{} {} ", short(point.x), short(point.y)))?;
+        }
+        write!(self.file, r#""/>"#)?;
+        if !shape.pictures.is_empty() {
+            let images: String = shape.pictures.iter().map(image).collect::<Result<_>>()?;
+            write!(self.file, r#"<g id="i{id}">{images}</g>"#)?;
+        }
+        Ok(id)
+    }
+}
+
+fn image(Picture { corner: [x, y], size: [width, height], rgba }: &Picture) -> Result<String> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, *width, *height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header()?.write_image_data(rgba)?;
+    let data = base64::engine::general_purpose::STANDARD.encode(bytes);
+    Ok(format!(
+        r#"<image x="{x}" y="{y}" width="{width}" height="{height}" xlink:href="data:image/png;base64,{data}"/>"#
+    ))
+}
+
+/// A thousandth of a pixel is enough.
+fn short(length: f32) -> f64 {
+    (f64::from(length) * 1000.0).round() / 1000.0
+}

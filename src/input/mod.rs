@@ -1,0 +1,56 @@
+//! What people do to a show. Every source, from the mouse to a recording, speaks in these events.
+
+mod pointers;
+pub mod recording;
+
+pub use pointers::Pointers;
+
+/// The most pointers that act at once.
+pub const MAX_POINTERS: usize = crate::kernel::POINTER_SLOTS as usize;
+
+/// Tells one pointer from another for as long as it is present.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PointerId(pub u32);
+
+impl PointerId {
+    /// The mouse. Touches count up from the next number.
+    pub const MOUSE: Self = Self(0);
+    /// OSC and TUIO pointers count up from here.
+    pub const FIRST_REMOTE: Self = Self(1 << 16);
+}
+
+/// One thing that a person did.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    /// A pointer appears or moves.
+    Point {
+        /// Which pointer.
+        id: PointerId,
+        /// From 0 to 1 across and down the canvas.
+        at: [f32; 2],
+        /// Whether it is pressed.
+        down: bool,
+    },
+    /// A pointer leaves.
+    Lift(PointerId),
+    /// The wheel turns, by a share of the mark's whole travel.
+    Wheel(f32),
+    /// The cloth turns some pages, forward or back.
+    TurnPage(i32),
+    /// Someone gave the right answer.
+    Solve,
+}
+
+/// Adds an event to those waiting for the next step. A pointer's move replaces its previous one.
+pub fn enqueue(queue: &mut Vec<Event>, event: Event) {
+    if let Event::Point { id, down, .. } = event {
+        let own = |earlier: &&mut Event| matches!(**earlier, Event::Point { id: it, .. } | Event::Lift(it) if it == id);
+        if let Some(last) = queue.iter_mut().rev().find(own)
+            && matches!(*last, Event::Point { down: was, .. } if was == down)
+        {
+            *last = event;
+            return;
+        }
+    }
+    queue.push(event);
+}

@@ -1,0 +1,7 @@
+//! What `build.rs` makes of the shaders: their structs and constants, and a module of bindings for each.
+
+#![allow(dead_code, unused, clippy::all, reason = "generated code")]
+
+include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+
+pub use types::*;

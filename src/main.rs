@@ -1,0 +1,5 @@
+//! The `glyphloom` command.
+
+fn main() -> std::process::ExitCode {
+    glyphloom::cli::main()
+}

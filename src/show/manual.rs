@@ -1,0 +1,65 @@
+//! The commented show that `init` writes, and the reference page. Both are made from the schema.
+
+use anyhow::Result;
+use toml::Value;
+
+use super::{
+    Show,
+    schema::Rule,
+    settings::{Settings, VERSION},
+};
+
+/// A setting's name, its rule, and its value unless it is left out.
+type Entry = (&'static str, Rule, Option<Value>);
+
+/// The top-level settings, under an empty name, and then each table.
+fn sections(settings: &Settings) -> Result<Vec<(&'static str, Rule, Vec<Entry>)>> {
+    let entries = |rule: Rule, values: &Value| -> Vec<Entry> {
+        let plain = rule.children().filter(|(_, rule)| rule.kind() != "object");
+        plain.map(|(name, rule)| (name, rule, values.get(name).cloned())).collect()
+    };
+    let values = Value::try_from(settings)?;
+    let tables = Rule::root().children().filter(|(_, rule)| rule.kind() == "object");
+    let tables = tables.map(|(name, rule)| (name, rule, entries(rule, &values[name])));
+    Ok([("", Rule::root(), entries(Rule::root(), &values))].into_iter().chain(tables).collect())
+}
+
+/// A show that extends a preset, with every setting commented out at that preset's value.
+pub fn starter(preset: &str) -> Result<String> {
+    let mut file = format!(
+        "# A glyphloom show. To change a setting, remove the # before it. A running window follows each save.\n\
+         # Lengths are logical pixels, and a step is 1/60 s.\n\nversion = {VERSION}\nextends = \"{preset}\"\n"
+    );
+    for (table, rule, entries) in sections(&Show::open(preset)?.settings)? {
+        if !table.is_empty() {
+            file += &format!("\n## {}\n[{table}]\n", rule.description());
+        }
+        for (name, rule, value) in entries.into_iter().filter(|(name, ..)| !["version", "extends"].contains(name)) {
+            let value = value.unwrap_or(Value::Boolean(false)).to_string().replace('\n', "\n# ");
+            file += &format!("\n## {} ({})\n# {name} = {value}\n", rule.description(), rule.allowed());
+        }
+    }
+    Ok(file)
+}
+
+/// The reference page, in Markdown.
+pub fn reference() -> Result<String> {
+    let mut page = String::from(
+        "# Settings\n\nLengths are logical pixels, and a step is 1/60 s. `glyphloom settings` prints this page.\n",
+    );
+    for (table, rule, entries) in sections(&Settings::default())? {
+        if !table.is_empty() {
+            page += &format!("\n## [{table}]\n\n{}\n", rule.description());
+        }
+        page += "\n| Setting | Default | Allowed | Meaning |\n|---|---|---|---|\n";
+        for (name, rule, value) in entries {
+            let default = match value {
+                Some(Value::Float(number)) => format!("`{}`", (number * 1e4).round() / 1e4),
+                Some(value) => format!("`{}`", value.to_string().replace('|', "\\|")),
+                None => String::new(),
+            };
+            page += &format!("| `{name}` | {default} | {} | {} |\n", rule.allowed(), rule.description());
+        }
+    }
+    Ok(page)
+}

@@ -1,0 +1,23 @@
+//! The built-in shows. Each file's first line is its summary.
+
+macro_rules! presets {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../assets/presets/", $name, ".toml")))),*] };
+}
+
+const PRESETS: [(&str, &str); 7] = presets!["hero", "field", "cloth", "curtain", "swarm", "paper", "puzzle"];
+
+pub const DEFAULT: &str = "hero";
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    PRESETS.iter().map(|(name, _)| *name)
+}
+
+pub fn source(name: &str) -> Option<&'static str> {
+    PRESETS.iter().find(|(known, _)| *known == name).map(|(_, source)| *source)
+}
+
+/// A line for each preset, for `--help`.
+pub fn listing() -> String {
+    let summary = |source: &'static str| source.lines().next().unwrap_or_default().trim_start_matches("# ");
+    PRESETS.iter().map(|(name, source)| format!("  {name:9}{}\n", summary(source))).collect()
+}

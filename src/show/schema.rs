@@ -1,0 +1,161 @@
+//! The settings' JSON Schema, and validation by walking a TOML table beside it.
+//! A general schema validator was rejected: it cannot suggest a name or speak in a show's own terms.
+
+use std::sync::LazyLock;
+
+use serde_json::Value as Json;
+use toml::{Table, Value};
+
+use super::settings::{Settings, VERSION};
+use crate::colour::Colour;
+
+pub static SCHEMA: LazyLock<Json> = LazyLock::new(|| {
+    let options = schemars::generate::SchemaSettings::draft07().with(|options| options.inline_subschemas = true);
+    let mut schema = options.into_generator().into_root_schema_for::<Settings>().to_value();
+    schema["title"] = "glyphloom show".into();
+    schema["properties"]["extends"]["enum"] = super::presets::names().collect();
+    schema
+});
+
+/// What is wrong, and with which dotted key.
+#[derive(Debug)]
+pub struct Fault {
+    pub key: String,
+    pub problem: String,
+}
+
+/// The description of one setting or table.
+#[derive(Clone, Copy)]
+pub struct Rule(&'static Json);
+
+impl Rule {
+    pub fn root() -> Self {
+        Self(&SCHEMA)
+    }
+
+    pub fn find(key: &str) -> Option<Self> {
+        key.split('.').try_fold(Self::root(), |rule, name| rule.0["properties"].get(name).map(Self))
+    }
+
+    pub fn children(self) -> impl Iterator<Item = (&'static str, Self)> {
+        self.0["properties"].as_object().into_iter().flatten().map(|(name, rule)| (name.as_str(), Self(rule)))
+    }
+
+    pub fn description(self) -> &'static str {
+        self.0["description"].as_str().unwrap_or_default()
+    }
+
+    /// The JSON name of the type. An optional setting lists `null` after it.
+    pub fn kind(self) -> &'static str {
+        self.0["type"].as_str().or(self.0["type"][0].as_str()).unwrap_or("string")
+    }
+
+    fn choices(self) -> Vec<&'static str> {
+        let plain = self.0["enum"].as_array().into_iter().flatten();
+        let described = self.0["oneOf"].as_array().into_iter().flatten().map(|choice| &choice["const"]);
+        plain.chain(described).filter_map(Json::as_str).collect()
+    }
+
+    fn bounds(self, least: &str, greatest: &str) -> (f64, f64) {
+        (self.0[least].as_f64().unwrap_or(0.0), self.0[greatest].as_f64().unwrap_or(u32::MAX.into()))
+    }
+
+    /// What the setting accepts, in words.
+    pub fn allowed(self) -> String {
+        let (least, greatest) = self.bounds("minimum", "maximum");
+        match self.kind() {
+            "object" => "a table".into(),
+            "boolean" => "true or false".into(),
+            "integer" if least == greatest => least.to_string(),
+            "integer" => format!("a whole number from {least} to {greatest}"),
+            "number" => format!("a number from {least} to {greatest}"),
+            "array" => {
+                let count = self.0["maxItems"].as_u64().map(|count| format!(" of {count}")).unwrap_or_default();
+                format!("a list{count}, each {}", Self(&self.0["items"]).allowed())
+            }
+            _ if self.0["format"] == "colour" => "a colour, \"#rrggbb\"".into(),
+            _ if !self.choices().is_empty() => format!("one of {}", self.choices().join(", ")),
+            _ => match (self.0["minLength"].as_u64().unwrap_or(0), self.0["maxLength"].as_u64()) {
+                (_, None) => "text".into(),
+                (_, Some(1)) => "one character".into(),
+                (least, Some(most)) if least == most => format!("{most} characters"),
+                (least, Some(most)) => format!("{least} to {most} characters"),
+            },
+        }
+    }
+
+    fn accepts(self, value: &Value) -> bool {
+        let within = |amount: f64, least, greatest| {
+            let (least, greatest) = self.bounds(least, greatest);
+            (least..=greatest).contains(&amount)
+        };
+        match (self.kind(), value) {
+            ("boolean", Value::Boolean(_)) => true,
+            ("integer" | "number", Value::Integer(whole)) => within(*whole as f64, "minimum", "maximum"),
+            ("number", Value::Float(number)) => within(*number, "minimum", "maximum"),
+            ("array", Value::Array(items)) => {
+                within(items.len() as f64, "minItems", "maxItems")
+                    && items.iter().all(|item| Self(&self.0["items"]).accepts(item))
+            }
+            ("string", Value::String(text)) if self.0["format"] == "colour" => Colour::try_from(text.clone()).is_ok(),
+            ("string", Value::String(text)) if !self.choices().is_empty() => self.choices().contains(&text.as_str()),
+            ("string", Value::String(text)) => within(text.chars().count() as f64, "minLength", "maxLength"),
+            _ => false,
+        }
+    }
+}
+
+/// The dotted key of every setting.
+pub fn keys() -> Vec<String> {
+    let of_table = |(table, rule): (&str, Rule)| match rule.kind() {
+        "object" => rule.children().map(|(name, _)| format!("{table}.{name}")).collect(),
+        _ => vec![table.to_owned()],
+    };
+    Rule::root().children().flat_map(of_table).collect()
+}
+
+pub fn nearest<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> &'a str {
+    let wrong: String = wrong.to_lowercase().chars().take(64).collect();
+    // A setting under the wrong table, or under none, is still that setting.
+    let last = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+    let distance = |name: &str| {
+        let likeness = strsim::normalized_damerau_levenshtein;
+        -((likeness(&wrong, name) + likeness(&last(&wrong), &last(name))) * 1000.0) as i32
+    };
+    names.min_by_key(|name| distance(name)).unwrap_or_default()
+}
+
+pub fn validate(table: &Table) -> Result<(), Fault> {
+    // A newer show may have keys that this release lacks, so its version is the thing to report.
+    if let Some(version) = table.get("version").and_then(Value::as_integer).filter(|&it| it > VERSION.into()) {
+        let problem = format!("this show is format {version}, and this glyphloom reads up to {VERSION}; upgrade it");
+        return Err(Fault { key: "version".into(), problem });
+    }
+    validate_table(table, "")
+}
+
+fn validate_table(table: &Table, prefix: &str) -> Result<(), Fault> {
+    for (name, value) in table {
+        let key = format!("{prefix}{name}");
+        let problem = match (Rule::find(&key).filter(|_| !name.contains('.')), value) {
+            (Some(rule), Value::Table(inner)) if rule.kind() == "object" => {
+                validate_table(inner, &format!("{key}."))?;
+                continue;
+            }
+            (Some(rule), _) if rule.accepts(value) => continue,
+            (Some(rule), _) => {
+                let found: String = value.to_string().chars().take(40).collect();
+                format!("expected {}, found {found}", rule.allowed())
+            }
+            (None, _) => {
+                let (settings, tables) = (keys(), Rule::root().children().map(|(name, _)| name));
+                format!(
+                    "no such setting; did you mean `{}`?",
+                    nearest(&key, settings.iter().map(|it| &**it).chain(tables))
+                )
+            }
+        };
+        return Err(Fault { key, problem });
+    }
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! From a file's words to glyphs on a grid: cleaning, shaping, wrapping and pages.
+
+pub mod fonts;
+pub mod page;
+pub mod script;
+mod setter;
+
+use anyhow::{Result, ensure};
+use unicode_normalization::UnicodeNormalization;
+
+/// The one form that every way of saving a text comes to: composed accents, single spaces, `\n` between lines and
+/// one blank line between paragraphs. Hidden messages are stored as offsets into it, so it must never change.
+pub fn clean(raw: &str, reflow: bool) -> Result<String> {
+    let mut text = String::with_capacity(raw.len());
+    let mut gap = "";
+    for line in raw.replace("\r\n", "\n").split(['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}']) {
+        let mut blank = true;
+        for word in line.split(|it: char| it == ' ' || it == '\u{feff}' || it.is_control()).filter(|it| !it.is_empty())
+        {
+            if !text.is_empty() {
+                text += gap;
+            }
+            text += word;
+            (gap, blank) = (" ", false);
+        }
+        gap = match (blank, reflow) {
+            (true, _) => "\n\n",
+            (false, true) => " ",
+            (false, false) => "\n",
+        };
+    }
+    ensure!(text.chars().any(script::is_visible), "the text is empty; the cloth needs at least one visible character");
+    Ok(if unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() })
+}

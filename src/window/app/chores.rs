@@ -1,0 +1,109 @@
+//! What is seen to a few times a second, whether or not anything is drawn.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use winit::event_loop::ActiveEventLoop;
+
+use super::{Activity, App};
+use crate::{
+    journal,
+    window::{keys, overlay::Place, vitals::Status},
+};
+
+impl App {
+    pub(super) fn do_chores(&mut self, event_loop: &ActiveEventLoop, now: Instant) {
+        let tended = self.screens.tend(event_loop).and_then(|()| self.tend_engines(now));
+        tended.unwrap_or_else(|error| log::error!("{error:#}"));
+        let puzzle = self.stage.scene.show.secret.is_some();
+        self.screens.open().for_each(|output| output.take_text(puzzle));
+        self.screens.drift(now - self.vitals.started);
+        self.programme.look_around(now);
+        self.write_overlay(now);
+        if self.vitals.beat(now) {
+            self.vitals.report(self.status(now));
+        }
+        if let Some(path) = self.vitals.snapshot_due(now) {
+            let saved = self.save_picture(Some(path));
+            self.survive(saved);
+        }
+        match self.soak.as_mut().map(|soak| soak.upset(now, &mut self.screens, &mut self.programme)) {
+            None | Some(Ok(false)) => {}
+            Some(over) => {
+                let judged = self.soak.take().map(|soak| soak.judge(&mut self.stage, &mut self.engines.running[0]));
+                let frames = self.vitals.frames;
+                let verdict = over
+                    .and(judged.transpose())
+                    .map(|it| log::info!("after {frames} frames {}", it.unwrap_or_default()));
+                self.finish(event_loop, verdict);
+            }
+        }
+    }
+
+    /// Starts the GPU if it is time to try, and there is a window for it.
+    pub(super) fn tend_engines(&mut self, now: Instant) -> Result<()> {
+        let Some(output) = self.screens.first().filter(|_| self.engines.is_due(now)) else { return Ok(()) };
+        let returning = self.engines.has_had_gpu();
+        if self.engines.start_gpu(&output.window, self.stage.frame(self.pace.between))? {
+            if returning {
+                log::info!("drawing with the GPU engine again");
+            }
+            self.screens.open().for_each(|output| output.presenter = None);
+            (self.dirty, self.stamped) = (true, false);
+        }
+        Ok(())
+    }
+
+    fn status(&self, now: Instant) -> Status {
+        let (viewport, engine) = (self.stage.scene.viewport, &self.engines.running[self.engines.running.len() - 1]);
+        Status {
+            frames: self.vitals.frames,
+            fps: self.vitals.fps,
+            pointers: self.stage.pointers.live_count(),
+            backend: if self.engines.running.len() > 1 && self.engines.gpu.is_some() {
+                "both"
+            } else {
+                engine.backend_name()
+            },
+            adapter: engine.hardware(),
+            uptime_s: (now - self.vitals.started).as_millis() as f64 / 1000.0,
+            last_error: journal::last_error(),
+            state: match self.activity(now) {
+                Activity::Running => "running",
+                Activity::Still => "still",
+                Activity::Paused => "paused",
+                Activity::Hidden => "hidden",
+                Activity::Closed => "closed",
+            },
+            show: self.programme.name(),
+            tick: self.stage.clock.tick,
+            page: self.stage.page().map(|(number, _)| number),
+            solved: self.stage.is_solved(),
+            windows: self.screens.outputs.iter().flatten().count(),
+            width: viewport.size[0],
+            height: viewport.size[1],
+            scale: viewport.scale,
+        }
+    }
+
+    pub(super) fn write_overlay(&mut self, now: Instant) {
+        let viewport = self.stage.scene.viewport;
+        for (index, engine) in self.engines.running.iter().enumerate() {
+            let statistics = self.engines.timings.map(|timings| {
+                let ([step, stamp, paint], [width, height]) = (timings[index], viewport.size);
+ let (draw, fps) = (stamp + paint, self.vitals.fps);
+                format!(
+                    "{}: {}\nstep {step:.2} ms, draw {draw:.2} ms, {fps:.0} fps\n{} glyphs, {width}x{height} at scale {:.2}",
+                    engine.backend_name(),
+                    engine.hardware(),
+                    self.stage.last_frame().glyph_count(),
+                    viewport.scale,
+                )
+            });
+            let help = (self.help && index == 0).then(|| keys::HELP.to_owned());
+            let text = [statistics, help].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+            self.dirty |= self.overlay.set(Place::Corner(index), &text, viewport);
+        }
+        self.dirty |= self.overlay.set(Place::Prompt, &self.keys.prompt(now), viewport);
+    }
+}

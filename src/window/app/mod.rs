@@ -1,0 +1,218 @@
+//! The event loop's handler. It wakes for a frame, for input, or four times a second for its chores.
+
+mod chores;
+mod controls;
+mod frames;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use winit::{
+    application::ApplicationHandler,
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, ControlFlow},
+    window::WindowId,
+};
+
+use super::{
+    Nudge, Options,
+    engines::Engines,
+    hands::Hands,
+    keys::Keys,
+    overlay::Overlay,
+    pace::Pace,
+    pattern::Pattern,
+    programme::Programme,
+    rehearsal::{Drill, Soak},
+    screens::Screens,
+    vitals::Vitals,
+};
+use crate::{
+    Show, Viewport,
+    input::{Event, recording::Recorder},
+    remote::{Command, Remote},
+    stage::{Cues, Frame, Stage},
+};
+
+const CHORES_EVERY: Duration = Duration::from_millis(250);
+
+/// Why the picture is, or is not, moving.
+#[derive(Clone, Copy, PartialEq)]
+enum Activity {
+    Running,
+    Still,
+    Paused,
+    Hidden,
+    Closed,
+}
+
+pub struct App {
+    pub outcome: Result<()>,
+    stage: Stage,
+    engines: Engines,
+    screens: Screens,
+    programme: Programme,
+    vitals: Vitals,
+    overlay: Overlay,
+    hands: Hands,
+    keys: Keys,
+    remote: Option<(Remote, Vec<Event>, Vec<Command>)>,
+    recorder: Option<Recorder>,
+    pace: Pace,
+    max_fps: Option<f64>,
+    last_wake: Instant,
+    next_chores: Instant,
+    /// The picture has changed in some way that no step shows.
+    dirty: bool,
+    /// The engines hold the stamps of the stage as it is.
+    stamped: bool,
+    paused: bool,
+    /// How to reach the moment that `--at` holds again, on a canvas of another size.
+    held: Option<(Cues, u64)>,
+    was_solved: bool,
+    help: bool,
+    kiosk: bool,
+    test_pattern: bool,
+    pattern: Option<Pattern>,
+    black: Frame,
+    drill: Option<Drill>,
+    soak: Option<Soak>,
+}
+
+impl App {
+    pub fn new(
+        options: Options,
+        programme: Programme,
+        show: Show,
+        wake: impl Fn() + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let [width, height] = options.plan.size.unwrap_or(options.plan.default_size);
+        let viewport = Viewport::new(width, height)?.scaled(options.plan.scale.unwrap_or(1.0))?;
+        let mut stage = Stage::new(show, viewport, options.cues.clone())?;
+        stage.brightness = f32::from(programme.open);
+        let listens = options.osc.is_some() || options.tuio.is_some();
+        let remote = listens.then(|| Remote::open(options.osc, options.tuio, wake)).transpose()?;
+        let now = Instant::now();
+        Ok(Self {
+            outcome: Ok(()),
+            stage,
+            engines: Engines::new(options.backends, options.choice),
+            screens: Screens::new(options.plan, options.kiosk),
+            programme,
+            vitals: Vitals::new(options.reporting)?,
+            overlay: Overlay::default(),
+            hands: Hands::default(),
+            keys: Keys::default(),
+            remote: remote.map(|remote| (remote, Vec::new(), Vec::new())),
+            recorder: options.record.as_deref().map(Recorder::create).transpose()?,
+            pace: Pace::new(now),
+            max_fps: options.max_fps,
+            last_wake: now,
+            next_chores: now,
+            dirty: true,
+            stamped: false,
+            paused: options.paused_at.is_some(),
+            held: options.paused_at.map(|at| (options.cues, (at * crate::scene::STEPS_PER_SECOND).round() as u64)),
+            was_solved: false,
+            help: false,
+            kiosk: options.kiosk,
+            test_pattern: options.test_pattern,
+            pattern: None,
+            black: Frame::default(),
+            drill: options.drill.then(Drill::default),
+            soak: options.soak.map(Soak::new),
+        })
+    }
+
+    fn activity(&self, now: Instant) -> Activity {
+        match () {
+            () if !self.programme.open && self.stage.brightness == 0.0 => Activity::Closed,
+            () if !self.screens.any_visible(now) => Activity::Hidden,
+            () if self.paused => Activity::Paused,
+            () if self.stage.is_still() && !self.test_pattern && self.soak.is_none() => Activity::Still,
+            () => Activity::Running,
+        }
+    }
+
+    fn finish(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        self.outcome = outcome;
+        event_loop.exit();
+    }
+
+    /// Anything that goes wrong with a GPU hands the show to the CPU.
+    fn survive(&mut self, outcome: Result<()>) {
+        let Err(error) = outcome else { return };
+        if self.engines.gpu.is_some() {
+            log::error!("{error:#}; carrying on with the CPU engine until the GPU returns");
+            self.engines.recover();
+        } else {
+            log::error!("{error:#}");
+        }
+        self.start_afresh();
+    }
+
+    /// Makes new surfaces and stamps, after a change of engine.
+    fn start_afresh(&mut self) {
+        self.screens.release();
+        (self.dirty, self.stamped) = (true, false);
+    }
+}
+
+impl ApplicationHandler<Nudge> for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let started = self.screens.tend(event_loop).and_then(|()| self.tend_engines(Instant::now()));
+        if started.is_err() {
+            self.finish(event_loop, started);
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, nudge: Nudge) {
+        match nudge {
+            Nudge::Wake => {}
+            Nudge::Quit => event_loop.exit(),
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        let Some(seat) = self.screens.seat_of(id) else { return };
+        let Some(output) = &mut self.screens.outputs[seat] else { return };
+        match event {
+            WindowEvent::RedrawRequested => {
+                let drawn = self.draw(seat);
+                self.survive(drawn);
+            }
+            WindowEvent::Resized(size) => (output.size, self.screens.moved) = (size.into(), true),
+            WindowEvent::ScaleFactorChanged { .. } => self.screens.moved = true,
+            WindowEvent::Occluded(occluded) => (output.occluded, self.dirty) = (occluded, true),
+            WindowEvent::CloseRequested if !self.kiosk => event_loop.exit(),
+            _ => self.control(event_loop, seat, &event),
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if event_loop.exiting() {
+            return;
+        }
+        let now = Instant::now();
+        if now >= self.next_chores {
+            self.next_chores = now + CHORES_EVERY;
+            self.do_chores(event_loop, now);
+        }
+        if now >= self.pace.next_frame && !self.screens.any_behind(now) {
+            let advanced = self.advance(now);
+            self.survive(advanced);
+        }
+        let wanted = self.dirty || !self.stage.queued().is_empty() || self.screens.moved;
+        let busy = self.programme.is_busy(&self.stage) || self.activity(now) == Activity::Running;
+        let frame_due = (busy || (wanted && self.screens.any_visible(now)) || now < self.pace.next_frame)
+            && !self.screens.any_behind(now);
+        let wake = if frame_due { self.next_chores.min(self.pace.next_frame) } else { self.next_chores };
+        event_loop.set_control_flow(ControlFlow::WaitUntil(wake));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.record();
+        // Surfaces must go while the display's connection is still there.
+        self.screens.outputs.clear();
+    }
+}

@@ -1,0 +1,148 @@
+//! All the windows: keeping one on each monitor that is wanted, and the canvas laid over them.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use winit::{
+    event_loop::ActiveEventLoop,
+    window::{Fullscreen, Window, WindowId},
+};
+
+use super::{Plan, monitors, output::Output, plan::Panel};
+use crate::scene::Viewport;
+
+const USUAL_REFRESH: Duration = Duration::from_nanos(16_666_667);
+
+pub struct Screens {
+    pub plan: Plan,
+    /// One for each seat; none while its monitor is away.
+    pub outputs: Vec<Option<Output>>,
+    pub panels: Vec<Panel>,
+    /// The time between the first window's refreshes.
+    pub refresh: Duration,
+    /// Whether even plain pixels are shown in time with the display.
+    pub paced_by_compositor: bool,
+    /// Whether the windows have changed since the panels were laid out.
+    pub moved: bool,
+    wander: [u32; 2],
+    kiosk: bool,
+}
+
+impl Screens {
+    pub fn new(plan: Plan, kiosk: bool) -> Self {
+        let (outputs, wander) = (plan.seats.iter().map(|_| None).collect(), plan.wander(0.0));
+        Self {
+            plan,
+            outputs,
+            panels: Vec::new(),
+            refresh: USUAL_REFRESH,
+            paced_by_compositor: false,
+            moved: true,
+            wander,
+            kiosk,
+        }
+    }
+
+    pub fn open(&mut self) -> impl Iterator<Item = &mut Output> {
+        self.outputs.iter_mut().flatten()
+    }
+
+    pub fn first(&self) -> Option<&Output> {
+        self.outputs.iter().flatten().next()
+    }
+
+    pub fn seat_of(&self, id: WindowId) -> Option<usize> {
+        self.outputs.iter().position(|output| output.as_ref().is_some_and(|it| it.window.id() == id))
+    }
+
+    /// Opens a window for each seat whose monitor is there, and closes those whose monitor has gone.
+    pub fn tend(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        #[cfg(all(unix, not(target_os = "macos")))]
+        {
+            self.paced_by_compositor = winit::platform::wayland::ActiveEventLoopExtWayland::is_wayland(event_loop);
+        }
+        let connected = monitors::connected(event_loop);
+        for (seat, slot) in self.plan.seats.iter().zip(&mut self.outputs) {
+            let monitor = seat.monitor.as_ref().and_then(|wanted| monitors::find(&connected, wanted));
+            if let Some(output) = slot.as_ref().filter(|it| it.monitor != monitor.and_then(|it| it.name())) {
+                log::info!("monitor {} has gone", output.monitor.as_deref().unwrap_or_default());
+                (*slot, self.moved) = (None, true);
+            }
+            match (&*slot, &seat.monitor, monitor) {
+                (None, Some(wanted), None) => {
+                    let names: Vec<String> = connected.iter().filter_map(|it| it.name()).collect();
+                    log::warn!("waiting for monitor {wanted}; connected now: {}", names.join(", "));
+                }
+                (None, ..) => {
+                    (*slot, self.moved) = (Some(Output::open(event_loop, &self.plan, monitor, self.kiosk)?), true)
+                }
+                // A replug too quick to see leaves the window wherever the desktop moved it.
+                (Some(Output { window, .. }), _, Some(monitor))
+                    if window.fullscreen().is_some()
+                        && window.current_monitor().is_some_and(|it| it.name() != monitor.name()) =>
+                {
+                    window.set_fullscreen(Some(Fullscreen::Borderless(Some(monitor.clone()))));
+                }
+                _ => {}
+            }
+        }
+        // Once every number has had a monitor, their names stand in, so that one leaving does not renumber the rest.
+        if self.outputs.iter().all(Option::is_some) {
+            for (seat, output) in self.plan.seats.iter_mut().zip(self.outputs.iter().flatten()) {
+                let unique =
+                    |name: &String| connected.iter().filter(|it| it.name().as_ref() == Some(name)).count() == 1;
+                seat.monitor = output.monitor.clone().filter(unique).or(seat.monitor.take());
+            }
+        }
+        self.open().for_each(|output| output.minimised = output.window.is_minimized() == Some(true));
+        let rate = self.first().and_then(|it| it.window.current_monitor()?.refresh_rate_millihertz());
+        self.refresh =
+            rate.filter(|rate| *rate >= 20_000).map_or(USUAL_REFRESH, |rate| Duration::from_secs(1000) / rate);
+        Ok(())
+    }
+
+    /// Lets go of every surface, so that the next frame makes new ones.
+    pub fn release(&mut self) {
+        self.open().for_each(|output| output.presenter = None);
+        // Elsewhere, a window that a GPU has presented to cannot go back to plain pixels, so it is opened again.
+        if !cfg!(target_os = "linux") {
+            self.outputs.fill_with(|| None);
+        }
+    }
+
+    pub fn drift(&mut self, uptime: Duration) {
+        let wander = self.plan.wander(uptime.as_secs_f64());
+        self.moved |= std::mem::replace(&mut self.wander, wander) != wander;
+    }
+
+    /// The canvas and its panels, if there is a window to lay them over.
+    pub fn arrange(&self) -> Option<Result<(Viewport, Vec<Panel>)>> {
+        let usable = || self.outputs.iter().map(|slot| slot.as_ref().filter(|output| output.has_room()));
+        let window: &Window = &usable().flatten().next()?.window;
+        let sizes: Vec<_> = usable().map(|output| output.map(|it| it.size)).collect();
+        Some(self.plan.arrange(&sizes, window.scale_factor(), window.fullscreen().is_some(), self.wander))
+    }
+
+    /// A place in a window as fractions of the canvas, by way of the nearest panel.
+    pub fn locate(&self, seat: usize, at: [f32; 2], canvas: [u32; 2]) -> Option<[f32; 2]> {
+        let distance = |panel: &&Panel| (at[0] - panel.place.centre[0]).hypot(at[1] - panel.place.centre[1]) as u32;
+        let place = self.panels.iter().filter(|panel| panel.seat == seat).min_by_key(distance)?.to_canvas(at);
+        Some([0, 1].map(|axis| place[axis] / canvas[axis] as f32))
+    }
+
+    pub fn any_visible(&self, now: Instant) -> bool {
+        self.outputs.iter().flatten().any(|output| output.is_visible(now))
+    }
+
+    /// Whether a visible window has still to show the last frame.
+    pub fn any_behind(&self, now: Instant) -> bool {
+        self.outputs.iter().flatten().any(|output| output.asked.is_some() && output.is_visible(now))
+    }
+
+    pub fn ask_to_draw(&mut self, now: Instant) {
+        for output in self.open().filter(|output| output.is_visible(now)) {
+            output.asked = Some(now);
+            output.window.request_redraw();
+        }
+    }
+}
