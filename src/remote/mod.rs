@@ -64,11 +64,13 @@ impl Remote {
     }
 
     /// Where OSC is received, with the port that the system chose if 0 was asked for.
+    #[cfg(test)]
     pub fn osc_address(&self) -> Option<SocketAddr> {
         self.osc_address
     }
 
     /// Where TUIO is received, with the port that the system chose if 0 was asked for.
+    #[cfg(test)]
     pub fn tuio_address(&self) -> Option<SocketAddr> {
         self.tuio_address
     }

@@ -101,6 +101,7 @@ impl Sigil {
     /// Polylines with y down, centred on their bounding box, whose longer side spans -0.5 to 0.5.
     ///
     /// A closed one repeats its first point. No stretch of line is drawn twice.
+    #[cfg(test)]
     pub fn strokes(&self) -> &[Vec<[f32; 2]>] {
         &self.strokes
     }

@@ -1,0 +1,70 @@
+//! vello_cpu drawing the stamps of one of our frames from our own tiles, with its fastest pipeline and whichever
+//! number of threads suits it best. It does no simulation.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use glyphloom::{Backend, Player};
+use vello_cpu::{
+    Image, ImageSource, Pixmap, RasterizerSettings, RenderContext, RenderMode, RenderSettings, Resources,
+    color::{AlphaColor, PremulRgba8},
+    kurbo::{Affine, Rect},
+    peniko::{ImageQuality, ImageSampler},
+};
+
+use super::{Job, median_ms};
+
+fn pixmap(texels: &[u32], [width, height]: [u32; 2], opaque: bool) -> Arc<Pixmap> {
+    let mut pixmap = Pixmap::new(width as u16, height as u16);
+    for (pixel, texel) in pixmap.data_mut().iter_mut().zip(texels) {
+        let [a, r, g, b] = texel.to_be_bytes();
+        *pixel = PremulRgba8 { r, g, b, a: if opaque { 255 } else { a } };
+    }
+    Arc::new(pixmap)
+}
+
+pub fn time(job: Job) -> Result<f64> {
+    let Player { mut stage, mut engine } = job.start(Backend::Cpu)?.player;
+    let (frame, stamps) = (stage.frame(1.0), engine.stamps()?);
+    let mut draws: Vec<(Arc<Pixmap>, Affine, ImageQuality, f32)> = Vec::new();
+    if let Some(cells) = &frame.cells {
+        let tiles = cells.texels.chunks((cells.size[0] * cells.size[1]) as usize);
+        let (tiles, field): (Vec<_>, _) = (tiles.map(|tile| pixmap(tile, cells.size, true)).collect(), frame.params.field);
+        for (index, cell) in (0..).zip(&stamps.cells).filter(|(index, _)| index % field.stride < field.grid[0]) {
+            let corner = (f64::from(index % field.stride * cells.size[0]), f64::from(index / field.stride * cells.size[1]));
+            draws.push((tiles[*cell as u8 as usize].clone(), Affine::translate(corner), ImageQuality::Low, (cell >> 16) as f32 / 256.0));
+        }
+    }
+    if let Some(atlas) = frame.sheet.as_ref().map(|sheet| &sheet.atlas) {
+        let tiles: Vec<_> = atlas.tiles.iter().map(|tile| pixmap(&atlas.texels[tile.start..], tile.size, false)).collect();
+        for stamp in &stamps.cloth {
+            let ([cosine, sine], [x, y], [left, top]) = (stamp.axis, stamp.centre, atlas.tiles[stamp.tile as usize].offset);
+            let place = Affine::new([cosine, sine, -sine, cosine, x, y].map(f64::from)).pre_translate((f64::from(left), f64::from(top)).into());
+            draws.push((tiles[stamp.tile as usize].clone(), place, ImageQuality::Medium, 1.0));
+        }
+    }
+
+    let [width, height] = job.size.map(|side| side as u16);
+    let (mut target, mut resources, mut best) = (Pixmap::new(width, height), Resources::new(), f64::MAX);
+    for num_threads in [0, rayon::current_num_threads() as u16 - 1, rayon::current_num_threads() as u16] {
+        let mut context = RenderContext::new_with(width, height, RenderSettings { num_threads, ..Default::default() });
+        best = best.min(median_ms(9, || {
+            context.reset();
+            context.set_paint(AlphaColor::from_rgb8(5, 5, 8));
+            context.fill_rect(&Rect::new(0.0, 0.0, width.into(), height.into()));
+            for (tile, place, quality, alpha) in &draws {
+                let sampler = ImageSampler { quality: *quality, alpha: *alpha, ..Default::default() };
+                context.set_transform(*place);
+                context.set_paint(Image { image: ImageSource::Pixmap(tile.clone()), sampler });
+                context.fill_rect(&Rect::new(0.0, 0.0, tile.width().into(), tile.height().into()));
+            }
+            context.flush();
+            let settings = RasterizerSettings { render_mode: RenderMode::OptimizeSpeed, ..Default::default() };
+            context.render_with(&mut target, &mut resources, settings);
+            Ok(())
+        })?);
+    }
+    let inked = target.data().iter().filter(|pixel| pixel.g > 20).count();
+    anyhow::ensure!(inked > draws.len(), "vello_cpu drew next to nothing");
+    Ok(best)
+}
