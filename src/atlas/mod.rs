@@ -14,12 +14,16 @@ use crate::{
     limits,
 };
 
-/// Texels after the last tile, so that a vector load that starts inside a tile never leaves the buffer.
-pub const SLACK: usize = 32;
-/// The most texels along a tile's side. Every adapter's textures can be this large.
-pub const LARGEST_TILE: u32 = 4096;
+/// The most texels along a tile's side, which leaves the CPU's fixed-point places room round it.
+pub const LARGEST_TILE: u32 = 2000;
 /// The side of one piece of a large shape. With its lean, a row of it fills three 16-pixel vectors.
 const PIECE: usize = 44;
+
+/// The texels that must follow a picture of some width. The CPU loads whole vectors from every row that a vector of
+/// pixels might cross.
+pub fn slack(width: u32) -> usize {
+    20 * (width as usize + 1)
+}
 
 /// A tile draws the square between the centres of its corner texels, so a glyph has a clear border, and the pieces
 /// of a large shape overlap by a texel.
@@ -61,7 +65,7 @@ impl Atlas {
             bytes >> 20,
             limits::ATLAS_BYTES >> 20,
         );
-        let (mut texels, mut tiles) = (Vec::with_capacity(bytes as usize / 4 + SLACK), Vec::new());
+        let (mut texels, mut tiles) = (Vec::with_capacity(bytes as usize / 4), Vec::new());
         // In batches, so that the pictures are never all held twice.
         for (art, windows) in art.chunks(64).zip(windows.chunks(64)) {
             let paint = |(art, window): (&Art, &Window)| {
@@ -108,7 +112,7 @@ impl Atlas {
     }
 
     fn finish(mut texels: Vec<Pixel>, tiles: Vec<Tile>, pieces: u32, art: Vec<Art>) -> Self {
-        texels.extend([0; SLACK]);
+        texels.resize(texels.len() + slack(tiles.iter().map(|tile| tile.size[0]).max().unwrap_or(0)), 0);
         let reach = |tile: &Tile, axis: usize| tile.offset[axis].abs().max(tile.offset[axis] + tile.size[axis] as i32);
         let radius = tiles.iter().map(|tile| (reach(tile, 0) as f32).hypot(reach(tile, 1) as f32)).fold(0.0, f32::max);
         Self { texels, tiles, pieces, art, radius }

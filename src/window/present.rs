@@ -12,10 +12,10 @@ use super::{
     plan::Panel,
 };
 use crate::{
+    atlas,
     colour::Pixel,
     engine::{
         Encoding, Engine,
-        cpu::picture_slack,
         gpu::{Blitter, Gpu, Target},
     },
     stage::Frame,
@@ -105,7 +105,7 @@ impl Soft {
             if panel.fills(size) {
                 paint_panel(engines, frame, overlay, panel, &mut buffer)?;
             } else {
-                self.picture.resize(panel.source.area() + picture_slack(panel.source.size), 0);
+                self.picture.resize(panel.source.area() + atlas::slack(panel.source.size[0]), 0);
                 paint_panel(engines, frame, overlay, panel, &mut self.picture)?;
                 engines.running[panel.engine].as_cpu()?.blit(
                     &self.picture,

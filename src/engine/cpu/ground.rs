@@ -1,4 +1,4 @@
-//! Paints the background and the field's cells, writing each row of pixels once, from left to right.
+//! Paints the background and the field's cells, a few rows at a time, with no blending.
 //! Twin of `paint_ground` in `shaders/draw.wgsl`.
 //! A cache of tiles at every opacity was rejected: scaling a tile on the way costs less than the store that follows.
 
@@ -8,21 +8,20 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use super::{
-    lanes::{Line, WIDEST, load},
+    lanes::{Line, WIDEST, load, store},
     paint::{Band, write_pixels},
 };
 use crate::{colour::Pixel, kernel::TILE_COUNT, scene::CellTiles, stage::Frame};
 
-const TILES: usize = TILE_COUNT as usize;
+/// Rows painted together. More would share a cell's set-up further, but be too many streams for the cache.
+const ROWS: usize = 6;
 
-/// Each texel's difference from the background, in 16 bits a channel: blue and red, then green and alpha.
-/// Tiles are interleaved by row, so one row of pixels reads one short stretch.
+/// Each texel's difference from the background, in 16 bits a channel. A tile is cut into slivers one line wide.
+/// Each row of a sliver is a line of blue and red, then a line of green and alpha.
 #[derive(Default)]
 pub struct Deltas {
     source: Option<Arc<CellTiles>>,
-    lines: Vec<Line>,
-    /// The words in one half of a tile's row.
-    pitch: usize,
+    rows: Vec<[Line; 2]>,
 }
 
 impl Deltas {
@@ -30,17 +29,17 @@ impl Deltas {
         if self.source.as_ref().is_some_and(|source| Arc::ptr_eq(source, tiles)) {
             return;
         }
-        let [width, height] = tiles.size.map(|side| side as usize);
-        self.pitch = width.next_multiple_of(WIDEST);
-        self.lines = vec![Line::zeroed(); height * TILES * 2 * self.pitch / WIDEST + 1];
-        let channels: &mut [[u16; 2]] = bytemuck::cast_slice_mut(&mut self.lines);
-        let ground = tiles.ground.to_le_bytes();
+        let ([width, height], ground) = (tiles.size.map(|side| side as usize), tiles.ground.to_le_bytes());
+        let slivers = width.div_ceil(WIDEST);
+        self.rows = vec![Zeroable::zeroed(); TILE_COUNT as usize * slivers * height + 1];
         for (index, row) in tiles.texels.chunks(width).enumerate() {
-            let start = (index % height * TILES + index / height) * 2 * self.pitch;
-            for (at, texel) in (start..).zip(row) {
-                let delta =
-                    |channel: usize| u16::from(texel.to_le_bytes()[channel]).wrapping_sub(ground[channel].into());
-                (channels[at], channels[at + self.pitch]) = ([delta(0), delta(2)], [delta(1), delta(3)]);
+            for (sliver, texels) in row.chunks(WIDEST).enumerate() {
+                let row = &mut self.rows[(index / height * slivers + sliver) * height + index % height];
+                let [low, high]: &mut [[[u16; 2]; WIDEST]; 2] = bytemuck::cast_mut(row);
+                for ((low, high), texel) in low.iter_mut().zip(high).zip(texels) {
+                    let delta = |channel: usize| u16::from(texel.to_le_bytes()[channel]).wrapping_sub(ground[channel].into());
+                    (*low, *high) = ([delta(0), delta(2)], [delta(1), delta(3)]);
+                }
             }
         }
         self.source = Some(tiles.clone());
@@ -50,50 +49,78 @@ impl Deltas {
 #[inline(always)]
 pub fn paint_ground<S: Simd>(simd: S, band: &mut Band, cells: &[u32], deltas: &Deltas, frame: &Frame) {
     let Some(tiles) = &frame.cells else { return band.pixels.fill(frame.ground()) };
-    if frame.brightness < 1.0 {
-        paint_cells::<S, true>(simd, band, cells, deltas, tiles.size, frame);
-    } else {
-        paint_cells::<S, false>(simd, band, cells, deltas, tiles.size, frame);
+    let (height, width) = (tiles.size[1] as usize, band.region.size[0] as usize);
+    let (mut y, mut pixels) = (band.region.origin[1] as usize, &mut band.pixels[..]);
+    while !pixels.is_empty() {
+        let strip = Strip {
+            cells: &cells[y / height * frame.params.field.stride as usize..],
+            words: bytemuck::cast_slice(&deltas.rows[y % height..]),
+            cell: tiles.size.map(|side| side as usize),
+            left: band.region.origin[0] as usize,
+            width,
+        };
+        let rows = match (height - y % height).min(pixels.len() / width) {
+            ROWS.. => strip.paint::<S, ROWS>(simd, pixels, frame),
+            3.. => strip.paint::<S, 3>(simd, pixels, frame),
+            2 => strip.paint::<S, 2>(simd, pixels, frame),
+            _ => strip.paint::<S, 1>(simd, pixels, frame),
+        };
+        (y, pixels) = (y + rows, &mut pixels[rows * width..]);
     }
 }
 
-/// Each vector is stored whole and spills into the next cell, which then overwrites it.
-#[inline(always)]
-fn paint_cells<S: Simd, const FADED: bool>(
-    simd: S,
-    band: &mut Band,
-    cells: &[u32],
-    deltas: &Deltas,
-    size: [u32; 2],
-    frame: &Frame,
-) {
-    let [cell_width, cell_height] = size.map(|side| side as usize);
-    let [left, top] = band.region.origin.map(|side| side as usize);
-    let (width, pitch, lanes) = (band.region.size[0] as usize, deltas.pitch, S::u32s::LEN);
-    // The background in 8.8 fixed point, with a half for rounding.
-    let base = |channels: Pixel| (channels & 0x00ff_00ff) << 8 | 0x0080_0080;
-    let even: S::u16s = S::u32s::splat(simd, base(frame.ground())).bitcast();
-    let odd: S::u16s = S::u32s::splat(simd, base(frame.ground() >> 8)).bitcast();
-    let brightness = (frame.brightness * 256.0) as u32;
-    let words: &[u32] = bytemuck::cast_slice(&deltas.lines);
-    let (first, last) = (left / cell_width, (left + width - 1) / cell_width);
-    for (row, y) in (top..top + band.region.size[1] as usize).enumerate() {
-        let cells = &cells[y / cell_height * frame.params.field.stride as usize..][first..=last];
-        let words = &words[y % cell_height * TILES * 2 * pitch..];
-        let (mut at, mut skip) = (row * width, left % cell_width);
-        for &cell in cells {
-            let alpha = if FADED { ((cell >> 16) * brightness) >> 8 } else { cell >> 16 };
-            let alpha = S::u16s::splat(simd, alpha as u16);
-            let tile = (cell & 255) as usize * 2 * pitch + skip;
-            let span = cell_width - skip;
-            let mut done = 0;
-            while done < span {
-                let low = load::<S, S::u32s>(simd, words, tile + done).bitcast::<S::u16s>() * alpha + even;
-                let high = load::<S, S::u32s>(simd, words, tile + done + pitch).bitcast::<S::u16s>() * alpha + odd;
-                write_pixels::<S>((low >> 8 | high & 0xff00).bitcast(), band.pixels, at + done);
-                done += lanes;
+/// A few rows of pixels within one row of cells.
+struct Strip<'a> {
+    cells: &'a [u32],
+    /// The deltas, from the strip's first row in the first tile.
+    words: &'a [u32],
+    cell: [usize; 2],
+    left: usize,
+    width: usize,
+}
+
+impl Strip<'_> {
+    /// Each vector is stored whole and spills into the next cell, which then overwrites it.
+    #[inline(always)]
+    fn paint<S: Simd, const N: usize>(&self, simd: S, pixels: &mut [Pixel], frame: &Frame) -> usize {
+        const ROW: usize = 2 * WIDEST;
+        let Self { cells, words, cell: [cell_width, cell_height], left, width } = *self;
+        let (lanes, sliver, brightness) = (S::u32s::LEN, cell_height * ROW, (frame.brightness * 256.0) as u32);
+        let tile_length = cell_width.div_ceil(WIDEST) * sliver;
+        // The background in 8.8 fixed point, with a half for rounding.
+        let base = |channels: Pixel| (channels & 0x00ff_00ff) << 8 | 0x0080_0080;
+        let even: S::u16s = S::u32s::splat(simd, base(frame.ground())).bitcast();
+        let odd: S::u16s = S::u32s::splat(simd, base(frame.ground() >> 8)).bitcast();
+        let mut rows = pixels.chunks_exact_mut(width);
+        let rows: [&mut [Pixel]; N] = std::array::from_fn(|_| &mut rows.next().unwrap_or_default()[..width]);
+
+        let (mut x, mut column, mut within) = (0, left / cell_width, left % cell_width);
+        while x < width {
+            let cell = cells[column];
+            let alpha = S::u16s::splat(simd, (((cell >> 16) * brightness) >> 8) as u16);
+            let start = (cell & 255) as usize * tile_length + within / WIDEST * sliver + within % WIDEST;
+            let words = &words[start..start + N * ROW];
+            let mut painted = [S::u32s::splat(simd, 0); N];
+            for (row, painted) in painted.iter_mut().enumerate() {
+                let low = load::<S, S::u32s>(simd, words, row * ROW).bitcast::<S::u16s>() * alpha + even;
+                let high = load::<S, S::u32s>(simd, words, row * ROW + WIDEST).bitcast::<S::u16s>() * alpha + odd;
+                *painted = (low >> 8 | high & 0xff00).bitcast();
             }
-            (at, skip) = (at + span, 0);
+            if x + lanes <= width {
+                for row in 0..N {
+                    store(painted[row], rows[row], x);
+                }
+            } else {
+                for row in 0..N {
+                    write_pixels::<S>(painted[row], rows[row], x);
+                }
+            }
+            let done = (lanes - within % lanes).min(cell_width - within);
+            (x, within) = (x + done, within + done);
+            if within == cell_width {
+                (column, within) = (column + 1, 0);
+            }
         }
+        N
     }
 }

@@ -12,13 +12,13 @@ mod packets;
 mod paint;
 mod relax;
 mod stamp;
+mod texels;
 mod weave;
 
 use bytemuck::Zeroable;
 use fearless_simd::Level;
 pub use grab::rest;
 pub use packets::spawn;
-pub use stamp::picture_slack;
 
 use super::{Layout, Stamps, State};
 use crate::{

@@ -1,167 +1,37 @@
-//! Paints one stamp: a turned tile, sampled bilinearly and laid over the band.
-//! Twin of `place_stamp` and `paint_stamp` in `shaders/draw.wgsl`.
-//!
-//! A tile is never shrunk, so a vector of pixels reads from at most a vector's width of texels in each of a few
-//! rows. Each row is one load and a permute, which is several times faster than gathering.
+//! Paints one stamp: a turned tile, laid over the band. Twin of `place_stamp` and `paint_stamp` in `shaders/draw.wgsl`.
+//! Where each row starts, in the band and in the tile, is worked out for a vector of rows at once. The loop over
+//! pixels then never waits for an address.
 
 use fearless_simd::prelude::*;
 
 use super::{
-    lanes::{LANE_NUMBERS, load},
+    lanes::{WIDEST, splat, store},
     paint::{Band, read_pixels, write_pixels},
+    texels::{FRACTION, Mapping, Wide, lane_numbers, over},
 };
 use crate::{
-    atlas::{Atlas, SLACK, Tile},
+    atlas::{Atlas, Tile},
     colour::Pixel,
-    kernel::{SUBTEXELS, Stamp},
+    kernel::Stamp,
 };
 
-/// Pixels with 16 bits for each channel.
-#[derive(Clone, Copy)]
-struct Wide<S: Simd> {
-    blue_red: S::u16s,
-    green_alpha: S::u16s,
-}
-
-impl<S: Simd> Wide<S> {
-    #[inline(always)]
-    fn of(pixels: S::u32s) -> Self {
-        let pairs: S::u16s = pixels.bitcast();
-        Self { blue_red: pairs & 0xff, green_alpha: pairs >> 8 }
-    }
-
-    #[inline(always)]
-    fn pixels(self) -> S::u32s {
-        (self.blue_red | self.green_alpha << 8).bitcast()
-    }
-
-    /// The weight is in 256ths.
-    #[inline(always)]
-    fn mix(self, other: Self, weight: S::u16s) -> Self {
-        let rest = S::u16s::splat(weight.token(), 256) - weight;
-        Self {
-            blue_red: (self.blue_red * rest + other.blue_red * weight + 128) >> 8,
-            green_alpha: (self.green_alpha * rest + other.green_alpha * weight + 128) >> 8,
-        }
-    }
-
-    /// The factors are in 255ths.
-    #[inline(always)]
-    fn times(self, factor: Self) -> Self {
-        let (low, high) = (self.blue_red * factor.blue_red + 128, self.green_alpha * factor.green_alpha + 128);
-        Self { blue_red: (low + (low >> 8)) >> 8, green_alpha: (high + (high >> 8)) >> 8 }
-    }
-}
-
-/// Copies the low byte of each pixel into both of its 16-bit halves.
-#[inline(always)]
-fn spread<S: Simd>(values: S::u32s) -> S::u16s {
-    let low = values & 0xff;
-    (low | low << 16).bitcast()
-}
-
-#[inline(always)]
-fn over<S: Simd>(source: S::u32s, backdrop: S::u32s) -> S::u32s {
-    let clear = spread::<S>(!source >> 24);
-    let kept = Wide::<S>::of(backdrop).times(Wide { blue_red: clear, green_alpha: clear }).pixels();
-    kept.bitcast::<S::u8s>().saturating_add(source.bitcast::<S::u8s>()).bitcast()
-}
-
-/// Finds and blends the texels under a row of pixels.
-struct Sampler<'a> {
-    texels: &'a [Pixel],
-    stride: usize,
-    /// The subtexels that may be sampled are from zero to just under these.
-    extent: [i32; 2],
-    centre: [f32; 2],
-    /// From pixels to subtexels.
-    inverse: [f32; 2],
-    /// The subtexel of the first texel.
-    first: [i32; 2],
-    /// How many rows of texels can lie above the samples of one vector.
-    rows: i32,
-}
-
-impl<'a> Sampler<'a> {
-    #[inline(always)]
-    fn new(texels: &'a [Pixel], stride: u32, cells: [u32; 2], first: [i32; 2], stamp: &Stamp, lanes: usize) -> Self {
-        let [cosine, sine] = stamp.axis;
-        let gain = SUBTEXELS / (cosine * cosine + sine * sine);
-        let drop = (sine * gain).abs() * (lanes - 1) as f32;
-        let rows = if drop == 0.0 { 1 } else { (drop as i32 + 1) / 256 + 2 };
-        let (extent, inverse) = ([cells[0] as i32 * 256, cells[1] as i32 * 256], [cosine * gain, sine * gain]);
-        Self {
-            texels,
-            stride: stride as usize,
-            extent,
-            centre: stamp.centre,
-            inverse,
-            first,
-            rows: rows.min(cells[1] as i32),
-        }
-    }
-
-    /// The subtexels under a vector of pixels that starts at `x`.
-    #[inline(always)]
-    fn locate<S: Simd>(&self, simd: S, x: i32, y: i32) -> [S::i32s; 2] {
-        let across = load::<S, S::f32s>(simd, &LANE_NUMBERS, 0) + (x as f32 + 0.5) - self.centre[0];
-        let (down, bias) = (y as f32 + 0.5 - self.centre[1], 0.5 - SUBTEXELS / 2.0);
-        let u = across.mul_add(self.inverse[0], down * self.inverse[1] + bias);
-        let v = across.mul_add(-self.inverse[1], down * self.inverse[0] + bias);
-        [u.floor().to_int::<S::i32s>() - self.first[0], v.floor().to_int::<S::i32s>() - self.first[1]]
-    }
-
-    /// Lanes outside the extent give zero.
-    #[inline(always)]
-    fn sample<S: Simd>(&self, simd: S, [u, v]: [S::i32s; 2], wanted: S::mask32s) -> Wide<S> {
-        let last = S::u32s::LEN - 1;
-        let left = (u[0].min(u[last]).min(self.extent[0] - 1) >> 8).max(0);
-        let top = (v[0].min(v[last]) >> 8).min((self.extent[1] >> 8) - self.rows).max(0);
-        let inside = wanted & u.simd_ge(0) & u.simd_lt(self.extent[0]);
-        // Rounding can put the last lane one subtexel beyond the vector that is loaded.
-        let u = (u - left * 256).min(last as i32 * 256 + 255);
-        let picks: S::u8s = ((u >> 8) * 0x0404_0404 + 0x0302_0100).bitcast();
-        let mut row = inside.select((v >> 8) - top, S::i32s::splat(simd, -1));
-
-        let mut at = top as usize * self.stride + left as usize;
-        let mut above = self.pick(simd, at, picks);
-        let mut corners = [S::u32s::splat(simd, 0); 4];
-        for _ in 0..self.rows {
-            at += self.stride;
-            let (below, here) = (self.pick(simd, at, picks), row.simd_eq(0));
-            corners = [
-                here.select(above[0], corners[0]),
-                here.select(above[1], corners[1]),
-                here.select(below[0], corners[2]),
-                here.select(below[1], corners[3]),
-            ];
-            (above, row) = (below, row - 1);
-        }
-        let (across, down) = (spread::<S>(u.bitcast()), spread::<S>(v.bitcast()));
-        let upper = Wide::<S>::of(corners[0]).mix(Wide::of(corners[1]), across);
-        upper.mix(Wide::of(corners[2]).mix(Wide::of(corners[3]), across), down)
-    }
-
-    /// Each lane's texel in one row, and the texel to its right.
-    #[inline(always)]
-    fn pick<S: Simd>(&self, simd: S, at: usize, picks: S::u8s) -> [S::u32s; 2] {
-        let texels = &self.texels[at..at + S::u32s::LEN + 1];
-        [load::<S, S::u32s>(simd, texels, 0).swizzle_dyn(picks), load::<S, S::u32s>(simd, texels, 1).swizzle_dyn(picks)]
-    }
-}
+/// In texels. It covers the rounding of a sample's place.
+const MARGIN: f32 = 0.05;
 
 /// Paints the pieces of a stamp that touch the band.
 #[inline(always)]
 pub fn paint_stamp<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, atlas: &Atlas) {
-    if stamp.tint == 0 {
+    let ([x, y], [cosine, sine]) = (stamp.centre, stamp.axis);
+    let ([left, top], [right, bottom]) = (band.region.origin, band.region.end());
+    let (top, bottom, reach) = (top as f32 - y, bottom as f32 - y, atlas.radius * (cosine.abs() + sine.abs()));
+    let touches = top < reach && bottom > -reach && x + reach > left as f32 && x - reach < right as f32;
+    if stamp.tint == 0 || !touches {
         return;
     }
     let mut pieces = &atlas.tiles[stamp.tile as usize..][..atlas.pieces as usize];
     if pieces.len() > 1 {
         // Pieces are in rows, and only a few rows of a leaning shape cross the band.
-        let [cosine, sine] = stamp.axis;
         let lean = atlas.radius * sine.abs();
-        let [top, bottom] = [band.region.origin[1], band.region.end()[1]].map(|y| y as f32 - stamp.centre[1]);
         let start = pieces.partition_point(|it| (it.offset[1] + it.size[1] as i32) as f32 * cosine + lean < top);
         pieces = &pieces[start..pieces.partition_point(|it| it.offset[1] as f32 * cosine - lean < bottom)];
     }
@@ -170,73 +40,121 @@ pub fn paint_stamp<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, atlas: &Atl
     }
 }
 
-#[inline(always)]
-fn paint_tile<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, tile: &Tile, texels: &[Pixel]) {
-    let [cosine, sine] = stamp.axis;
-    let half = [(tile.size[0] - 1) as f32 / 2.0, (tile.size[1] - 1) as f32 / 2.0];
-    let local = [tile.offset[0] as f32 + 0.5 + half[0], tile.offset[1] as f32 + 0.5 + half[1]];
-    // With the half, a pixel's number stands for its centre.
-    let middle_x = stamp.centre[0] + cosine * local[0] - sine * local[1] - 0.5;
-    let middle_y = stamp.centre[1] + sine * local[0] + cosine * local[1] - 0.5;
-    // The margin covers a sample's rounding.
-    let half = [half[0] + 0.01, half[1] + 0.01];
-    let reach_x = cosine.abs() * half[0] + sine.abs() * half[1];
-    let reach_y = sine.abs() * half[0] + cosine.abs() * half[1];
-    let ([left, top], [right, bottom]) = (band.region.origin, band.region.end());
-    let rows = (middle_y - reach_y).max(top as f32).ceil() as i32..(middle_y + reach_y + 1.0).min(bottom as f32) as i32;
-    let (from, to) = ((middle_x - reach_x).max(left as f32), (middle_x + reach_x + 1.0).min(right as f32));
-    if rows.is_empty() || from >= to {
-        return;
+/// The pixels that a tile can touch: where two slanting strips cross, within a box.
+struct Footprint {
+    rows: std::ops::Range<i32>,
+    columns: [f32; 2],
+    middle: [f32; 2],
+    /// Each strip's slope, and its half width along a row.
+    strips: [[f32; 2]; 2],
+}
+
+impl Footprint {
+    #[inline(always)]
+    fn new(band: &Band, stamp: &Stamp, tile: &Tile) -> Option<Self> {
+        let [cosine, sine] = stamp.axis;
+        let half = [(tile.size[0] - 1) as f32 / 2.0, (tile.size[1] - 1) as f32 / 2.0];
+        let local = [tile.offset[0] as f32 + 0.5 + half[0], tile.offset[1] as f32 + 0.5 + half[1]];
+        // Less a half, so that a pixel's number stands for its centre.
+        let x = stamp.centre[0] + cosine * local[0] - sine * local[1] - 0.5;
+        let y = stamp.centre[1] + sine * local[0] + cosine * local[1] - 0.5;
+        let half = [half[0] + MARGIN, half[1] + MARGIN];
+        let reach = [cosine.abs() * half[0] + sine.abs() * half[1], sine.abs() * half[0] + cosine.abs() * half[1]];
+        let ([left, top], [right, bottom]) = (band.region.origin, band.region.end());
+        let rows = ((y - reach[1]).ceil() as i32).max(top as i32)..((y + reach[1] + 1.0) as i32).min(bottom as i32);
+        let columns = [(x - reach[0]).max(left as f32), (x + reach[0]).min(right as f32 - 1.0)];
+        if rows.is_empty() || columns[0] > columns[1] {
+            return None;
+        }
+        let squared = cosine * cosine + sine * sine;
+        let strip = |along: f32, aside: f32, half: f32| match along.abs() > 0.01 {
+            true => [aside / along, half * squared / along.abs()],
+            false => [0.0, reach[0]],
+        };
+        Some(Self { rows, columns, middle: [x, y], strips: [strip(cosine, -sine, half[0]), strip(sine, cosine, half[1])] })
     }
 
-    let lanes = S::u32s::LEN;
-    let first = [tile.offset[0] * 256, tile.offset[1] * 256];
-    let sampler = Sampler::new(texels, tile.size[0], [tile.size[0] - 1, tile.size[1] - 1], first, stamp, lanes);
-    let tint = Wide::<S>::of(S::u32s::splat(simd, stamp.tint));
-    // The tile is where two slanting strips cross. Each has a slope, and a half width along a row of pixels.
-    let squared = cosine * cosine + sine * sine;
-    let strip = |along: f32, aside: f32, half: f32| match along.abs() > 0.01 {
-        true => [aside / along, half * squared / along.abs()],
-        false => [0.0, reach_x],
-    };
-    let strips = [strip(cosine, -sine, half[0]), strip(sine, cosine, half[1])];
-    for y in rows {
-        let (mut from, mut to) = (from, to);
-        for [slope, half] in strips {
-            let middle = middle_x + slope * (y as f32 - middle_y);
-            from = if middle - half > from { middle - half } else { from };
-            to = if middle + half + 1.0 < to { middle + half + 1.0 } else { to };
+    /// The first and last pixel in each of some rows.
+    #[inline(always)]
+    fn spans<S: Simd>(&self, simd: S, rows: S::i32s) -> [S::i32s; 2] {
+        let down = rows.to_float::<S::f32s>() - self.middle[1];
+        let (mut first, mut last) = (splat(simd, self.columns[0]), splat(simd, self.columns[1]));
+        for [slope, half] in self.strips {
+            let middle = down.mul_add(slope, self.middle[0]);
+            (first, last) = (first.max(middle - half), last.min(middle + half));
         }
-        let (mut x, end) = (from.ceil() as i32, to as i32);
-        let row_start = (y as usize - top as usize) * (right - left) as usize;
-        while x < end {
-            let wanted = load::<S, S::f32s>(simd, &LANE_NUMBERS, 0).simd_lt((end - x) as f32);
-            let mut source = sampler.sample(simd, sampler.locate(simd, x, y), wanted);
-            if stamp.tint != Pixel::MAX {
-                source = source.times(tint);
-            }
-            let at = row_start + (x as usize - left as usize);
-            write_pixels::<S>(over::<S>(source.pixels(), read_pixels(simd, band.pixels, at)), band.pixels, at);
-            x += lanes as i32;
-        }
+        [first.ceil().to_int(), last.floor().to_int()]
     }
 }
 
-/// The pixels that must follow a picture of a size for it to be blitted.
-pub fn picture_slack(size: [u32; 2]) -> usize {
-    size[0] as usize + SLACK
+#[inline(always)]
+fn paint_tile<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, tile: &Tile, texels: &[Pixel]) {
+    let Some(footprint) = Footprint::new(band, stamp, tile) else { return };
+    let (mapping, tint, lanes) = (Mapping::new(simd, stamp), Wide::factors(simd, stamp.tint), S::u32s::LEN as i32);
+    let (region, stride, numbers) = (band.region, tile.size[0] as i32, lane_numbers(simd));
+    // Within the tile a place fits 32 bits, so the terms may wrap on the way.
+    let [cosine, sine] = [mapping.turn[0] as i32, mapping.turn[1] as i32];
+    let [u, v] = mapping.place(0, 0);
+    let origin = [(u as i32).wrapping_sub(tile.offset[0] << FRACTION), (v as i32).wrapping_sub(tile.offset[1] << FRACTION)];
+    let cells = [stride - 1, tile.size[1] as i32 - 1];
+
+    let mut plan = [[0; WIDEST]; 7];
+    for top in footprint.rows.clone().step_by(lanes as usize) {
+        let y = numbers + top;
+        let [mut x, last] = footprint.spans(simd, y);
+        loop {
+            let mut pending = (x.simd_le(last) & y.simd_lt(footprint.rows.end)).to_bitmask();
+            if pending == 0 {
+                break;
+            }
+            let (u, v) = (x * cosine + y * sine + origin[0], y * cosine - x * sine + origin[1]);
+            let column = ((u + mapping.dip[0]) >> FRACTION).max(0).min(cells[0] - 1);
+            let row = ((v + mapping.dip[1]) >> FRACTION).max(0).min(cells[1] - 1);
+            let [sources, targets, us, vs, widths, heights, counts] = &mut plan;
+            store(row * stride + column, sources, 0);
+            store((y - region.origin[1] as i32) * region.size[0] as i32 + x - region.origin[0] as i32, targets, 0);
+            store(u - (column << FRACTION), us, 0);
+            store(v - (row << FRACTION), vs, 0);
+            store((-column + cells[0]).min(lanes) << 24, widths, 0);
+            store((-row + cells[1]).min(lanes) << 24, heights, 0);
+            store(last - x, counts, 0);
+            while pending != 0 {
+                let lane = pending.trailing_zeros() as usize % WIDEST;
+                pending &= pending - 1;
+                let [u, v] = mapping.fan_out(us[lane], vs[lane]);
+                let owned = u.simd_lt(widths[lane] as u32) & v.simd_lt(heights[lane] as u32) & numbers.simd_le(counts[lane]);
+                let mut source = mapping.sample(simd, &texels[sources[lane] as u32 as usize..], stride as usize, [u, v]);
+                if stamp.tint != Pixel::MAX {
+                    source = tint.tint(source);
+                }
+                let at = targets[lane] as u32 as usize;
+                let source = owned.select(source, S::u32s::splat(simd, 0));
+                write_pixels::<S>(over::<S>(source, read_pixels(simd, band.pixels, at)), band.pixels, at);
+            }
+            x += lanes;
+        }
+    }
 }
 
 /// Replaces some columns of the band with a picture whose edges repeat for ever.
 #[inline(always)]
 pub fn blit<S: Simd>(simd: S, band: &mut Band, picture: &[Pixel], size: [u32; 2], place: &Stamp, columns: [u32; 2]) {
-    let sampler = Sampler::new(picture, size[0], size, size.map(|side| side as i32 * -128), place, S::u32s::LEN);
+    let mapping = Mapping::new(simd, place);
     for (y, row) in (band.region.origin[1] as i32..).zip(band.pixels.chunks_mut(band.region.size[0] as usize)) {
         let row = &mut row[..columns[1] as usize];
         for x in (columns[0] as usize..row.len()).step_by(S::u32s::LEN) {
-            let [u, v] = sampler.locate(simd, x as i32, y);
-            let inside = [u.max(0).min(sampler.extent[0] - 256), v.max(0).min(sampler.extent[1] - 256)];
-            write_pixels::<S>(sampler.sample(simd, inside, S::mask32s::splat(simd, true)).pixels(), row, x);
+            let place = mapping.place(x as i32, y);
+            // The window's first texel, the first lane's place in the window, and the picture's last texel there.
+            let window = |axis: usize| {
+                let (at, last) = (place[axis] + (i64::from(size[axis]) << (FRACTION - 1)), i64::from(size[axis]) - 1);
+                let first = ((at + i64::from(mapping.dip[axis])) >> FRACTION).clamp(0, last);
+                (first as usize, (at - (first << FRACTION)) as i32, ((last - first).min(WIDEST as i64) << 24) as i32)
+            };
+            let ((column, u, right), (line, v, bottom)) = (window(0), window(1));
+            let [u, v] = mapping.fan_out(u, v);
+            let (u, v) = (u.bitcast::<S::i32s>().max(0).min(right), v.bitcast::<S::i32s>().max(0).min(bottom));
+            let texels = &picture[line * size[0] as usize + column..];
+            write_pixels::<S>(mapping.sample(simd, texels, size[0] as usize, [u.bitcast(), v.bitcast()]), row, x);
         }
     }
 }

@@ -7,10 +7,13 @@ use etagere::{BucketedAtlasAllocator, size2};
 
 use super::Gpu;
 use crate::{
-    atlas::{Atlas, LARGEST_TILE},
+    atlas::Atlas,
     kernel::{Placement, TILE_COUNT, TILES_ACROSS},
     scene::CellTiles,
 };
+
+/// Every adapter's textures can be this large.
+const LARGEST_PAGE: u32 = 4096;
 
 pub struct AtlasTexture {
     pub source: Arc<Atlas>,
@@ -24,7 +27,7 @@ impl AtlasTexture {
     pub fn new(gpu: &Gpu, atlas: &Arc<Atlas>) -> Result<Self> {
         let longest = atlas.tiles.iter().flat_map(|tile| tile.size).max().unwrap_or(1);
         let roomy = ((atlas.texels.len() as f64 * 1.5).sqrt() as u32).max(longest + 64);
-        let side = roomy.next_power_of_two().min(LARGEST_TILE);
+        let side = roomy.next_power_of_two().min(LARGEST_PAGE);
         let new_page = || BucketedAtlasAllocator::new(size2(side as i32, side as i32));
         let (mut packer, mut page) = (new_page(), 0);
         let mut corners: HashMap<usize, ([u32; 3], [u32; 2])> = HashMap::new();

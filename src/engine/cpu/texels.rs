@@ -1,0 +1,180 @@
+//! Bilinear sampling and blending, a vector of pixels at a time.
+//!
+//! A picture is never shrunk, so a vector of pixels reads from at most a vector's width of texels in each of a few
+//! rows. Two rows are two loads and a permute, which is several times faster than gathering.
+
+use fearless_simd::prelude::*;
+
+use super::lanes::{WIDEST, load};
+use crate::{
+    colour::Pixel,
+    kernel::{SUBTEXELS, Stamp},
+};
+
+/// Places in a tile are fixed point, with this many bits below a texel.
+pub const FRACTION: u32 = 20;
+
+/// Byte shuffles within 16 bytes.
+const TOP_BYTE: [u8; 16] = [3, 3, 3, 3, 7, 7, 7, 7, 11, 11, 11, 11, 15, 15, 15, 15];
+const SECOND_BYTE: [u8; 16] = [2, 2, 2, 2, 6, 6, 6, 6, 10, 10, 10, 10, 14, 14, 14, 14];
+const LANES: [i32; WIDEST] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// Fills each pixel with one of its own bytes.
+#[inline(always)]
+fn spread<S: Simd>(pixels: S::u32s, byte: [u8; 16]) -> S::u32s {
+    let simd = pixels.token();
+    pixels.swizzle_dyn_within_blocks(S::u8s::block_splat(byte.simd_into(simd)))
+}
+
+#[inline(always)]
+pub fn lane_numbers<S: Simd>(simd: S) -> S::i32s {
+    load(simd, &LANES, 0)
+}
+
+/// Pixels with 16 bits for each channel.
+#[derive(Clone, Copy)]
+pub struct Wide<S: Simd> {
+    blue_red: S::u16s,
+    green_alpha: S::u16s,
+}
+
+impl<S: Simd> Wide<S> {
+    #[inline(always)]
+    fn of(pixels: S::u32s) -> Self {
+        let pairs: S::u16s = pixels.bitcast();
+        Self { blue_red: pairs & 0xff, green_alpha: pairs >> 8 }
+    }
+
+    /// A pixel's channels as factors in 256ths.
+    #[inline(always)]
+    pub fn factors(simd: S, tint: Pixel) -> Self {
+        let Self { blue_red, green_alpha } = Self::of(S::u32s::splat(simd, tint));
+        Self { blue_red: blue_red + (blue_red >> 7), green_alpha: green_alpha + (green_alpha >> 7) }
+    }
+
+    /// A half, which makes `narrow` round.
+    #[inline(always)]
+    fn half(simd: S) -> Self {
+        Self { blue_red: S::u16s::splat(simd, 128), green_alpha: S::u16s::splat(simd, 128) }
+    }
+
+    #[inline(always)]
+    fn plus(self, pixels: S::u32s, weight: S::u16s) -> Self {
+        let Self { blue_red, green_alpha } = Self::of(pixels);
+        Self { blue_red: self.blue_red + blue_red * weight, green_alpha: self.green_alpha + green_alpha * weight }
+    }
+
+    /// Divides by 256.
+    #[inline(always)]
+    fn narrow(self) -> S::u32s {
+        (self.blue_red >> 8 | self.green_alpha & 0xff00).bitcast()
+    }
+
+    #[inline(always)]
+    pub fn tint(self, pixels: S::u32s) -> S::u32s {
+        let Self { blue_red, green_alpha } = Self::of(pixels);
+        Self { blue_red: blue_red * self.blue_red + 128, green_alpha: green_alpha * self.green_alpha + 128 }.narrow()
+    }
+}
+
+/// Premultiplied source-over.
+#[inline(always)]
+pub fn over<S: Simd>(source: S::u32s, backdrop: S::u32s) -> S::u32s {
+    let clear = spread::<S>(!source, TOP_BYTE).bitcast::<S::u16s>() >> 8;
+    let kept = Wide::<S>::half(source.token()).plus(backdrop, clear + (clear >> 7)).narrow();
+    kept.bitcast::<S::u8s>().saturating_add(source.bitcast::<S::u8s>()).bitcast()
+}
+
+/// The map from pixels to a stamp's texels, in whole numbers, so that it gives the same answer for a pixel whichever
+/// band, region or piece asks.
+pub struct Mapping<S: Simd> {
+    /// A step to the right adds the first to `u` and takes the second from `v`.
+    pub turn: [i64; 2],
+    /// The place of pixel (0, 0), where a texel's centre is a whole number.
+    origin: [i64; 2],
+    /// How far `u` and `v` can lie below the first lane's.
+    pub dip: [i32; 2],
+    /// Each lane's place from the first's, with 24 bits below a texel.
+    lanes: [S::u32s; 2],
+    /// How many pairs of rows can lie above the samples of one vector.
+    row_pairs: u32,
+}
+
+impl<S: Simd> Mapping<S> {
+    #[inline(always)]
+    pub fn new(simd: S, stamp: &Stamp) -> Self {
+        const ONE: f32 = (1 << FRACTION) as f32;
+        let [cosine, sine] = stamp.axis;
+        let gain = ONE / (cosine * cosine + sine * sine);
+        let fixed = |part: f32| (part * gain).clamp(-ONE, ONE).round_ties_even() as i64;
+        let (cosine, sine) = (fixed(cosine), fixed(sine));
+        let from_centre = |axis: usize| (1 << 15) - (stamp.centre[axis] * 65536.0) as i64;
+        let (x, y) = (from_centre(0), from_centre(1));
+        // Half a subtexel makes the samples round.
+        let bias = (ONE * (0.5 / SUBTEXELS - 0.5)) as i64;
+        let (last, numbers) = (S::u32s::LEN as i64 - 1, lane_numbers(simd));
+        Self {
+            turn: [cosine, sine],
+            origin: [((x * cosine + y * sine) >> 16) + bias, ((y * cosine - x * sine) >> 16) + bias],
+            dip: [(cosine * last).min(0) as i32, (-sine * last).min(0) as i32],
+            lanes: [(numbers * (cosine << 4) as i32).bitcast(), (numbers * (-sine << 4) as i32).bitcast()],
+            row_pairs: (((sine.abs() * last) >> FRACTION) as u32 + 3) / 2,
+        }
+    }
+
+    #[inline(always)]
+    pub fn place(&self, x: i32, y: i32) -> [i64; 2] {
+        let ([cosine, sine], x, y) = (self.turn, i64::from(x), i64::from(y));
+        [self.origin[0] + x * cosine + y * sine, self.origin[1] + y * cosine - x * sine]
+    }
+
+    /// Every lane's place, from the first lane's place in the window of texels that is loaded.
+    #[inline(always)]
+    pub fn fan_out(&self, u: i32, v: i32) -> [S::u32s; 2] {
+        [self.lanes[0] + (u << 4) as u32, self.lanes[1] + (v << 4) as u32]
+    }
+
+    /// Samples at places from `fan_out`, in a window that starts with `texels`. Lanes outside it give anything.
+    #[inline(always)]
+    pub fn sample(&self, simd: S, texels: &[Pixel], stride: usize, [u, v]: [S::u32s; 2]) -> S::u32s {
+        let lanes = S::u32s::LEN as u32;
+        // In the top byte: the first byte of the lane's texel, within two rows that are loaded side by side.
+        let picks = (u << 2) & ((lanes - 1) << 26) | (v << (2 + lanes.ilog2())) & (lanes << 26);
+        let picks: S::u8s = (spread::<S>(picks, TOP_BYTE) | 0x0302_0100).bitcast();
+        let mut corners = pick::<S>(simd, texels, stride, picks);
+        for pair in 1..self.row_pairs {
+            let (further, here) = (pick::<S>(simd, &texels[2 * pair as usize * stride..], stride, picks), v.simd_ge(pair << 25));
+            corners = [
+                here.select(further[0], corners[0]),
+                here.select(further[1], corners[1]),
+                here.select(further[2], corners[2]),
+                here.select(further[3], corners[3]),
+            ];
+        }
+        let across = spread::<S>(u, SECOND_BYTE).bitcast::<S::u16s>() >> 8;
+        let down = spread::<S>(v, SECOND_BYTE).bitcast::<S::u16s>() >> 8;
+        let both = (across * down + 128) >> 8;
+        let (right, below) = (across - both, down - both);
+        let neither = S::u16s::splat(simd, 256) - across - below;
+        Wide::<S>::half(simd).plus(corners[0], neither).plus(corners[1], right).plus(corners[2], below).plus(corners[3], both).narrow()
+    }
+}
+
+/// The four texels round each lane's sample, for lanes whose upper texels are in the first two rows.
+#[inline(always)]
+fn pick<S: Simd>(simd: S, texels: &[Pixel], stride: usize, picks: S::u8s) -> [S::u32s; 4] {
+    let [top, middle, bottom] = [row(simd, texels, 0), row(simd, texels, stride), row(simd, texels, 2 * stride)];
+    [
+        top[0].concat_swizzle_dyn(middle[0], picks),
+        top[1].concat_swizzle_dyn(middle[1], picks),
+        middle[0].concat_swizzle_dyn(bottom[0], picks),
+        middle[1].concat_swizzle_dyn(bottom[1], picks),
+    ]
+}
+
+/// A vector of texels, and the same one texel further on.
+#[inline(always)]
+fn row<S: Simd>(simd: S, texels: &[Pixel], at: usize) -> [S::u32s; 2] {
+    let texels = &texels[at..at + S::u32s::LEN + 1];
+    [load(simd, texels, 0), load(simd, texels, 1)]
+}
