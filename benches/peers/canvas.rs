@@ -19,7 +19,13 @@ pub fn time(Job { preset, size: [width, height], grid: [columns, rows], .. }: Jo
     let job = serde_json::json!({ "preset": preset, "width": width, "height": height, "columns": columns, "rows": rows, "text": text });
     fs::write(&page, include_str!("canvas.html").replace("/* job */ null", &job.to_string()))?;
     let mut chromium = Command::new(env::var("CHROMIUM").unwrap_or("chromium".into()));
-    chromium.args(["--headless", "--disable-gpu", "--no-first-run", "--disable-quic", "--disable-background-networking"]);
+    chromium.args([
+        "--headless",
+        "--disable-gpu",
+        "--no-first-run",
+        "--disable-quic",
+        "--disable-background-networking",
+    ]);
     chromium.args(["--disable-component-update", "--disable-sync", "--dump-dom"]);
     // Chromium's sandbox refuses to start as root.
     #[cfg(unix)]

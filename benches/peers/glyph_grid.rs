@@ -26,7 +26,8 @@ pub fn time(bench: &mut Bench) -> Result<f64> {
     let mut buffer = Buffer::new(&mut system, Metrics::new(14.0, field.cell[1]));
     // The spacing brings the font's advance up to the cell's width.
     let attributes = Attrs::new().family(Family::Name("DejaVu Sans Mono")).letter_spacing(field.cell[0] / 14.0 - 0.602);
-    let row = |row: &[u32]| row[..field.grid[0] as usize].iter().map(|cell| tiles.letters[*cell as u8 as usize]).collect();
+    let row =
+        |row: &[u32]| row[..field.grid[0] as usize].iter().map(|cell| tiles.letters[*cell as u8 as usize]).collect();
     let rows: Vec<String> = cells.chunks(field.stride as usize).map(row).collect();
     buffer.set_wrap(Wrap::None);
     buffer.set_text(&rows.join("\n"), &attributes, Shaping::Advanced, None);
@@ -34,15 +35,21 @@ pub fn time(bench: &mut Bench) -> Result<f64> {
 
     let (device, queue, cache) = (&gpu.device, &gpu.queue, Cache::new(&gpu.device));
     let mut atlas = TextAtlas::with_color_mode(device, queue, &cache, PIXEL_FORMAT, ColorMode::Web);
-    let (mut renderer, mut viewport) = (TextRenderer::new(&mut atlas, device, Default::default(), None), Viewport::new(device, &cache));
+    let (mut renderer, mut viewport) =
+        (TextRenderer::new(&mut atlas, device, Default::default(), None), Viewport::new(device, &cache));
     viewport.update(queue, Resolution { width, height });
     let target = gpu.texture("canvas", [width, height, 1])?.create_view(&Default::default());
     super::median_ms(15, || {
         let (bounds, default_color) = (TextBounds::default(), Color::rgba(0x39, 0xff, 0x14, 60));
-        let area = TextArea { buffer: &buffer, left: 0.0, top: 0.0, scale: 1.0, bounds, default_color, custom_glyphs: &[] };
+        let area =
+            TextArea { buffer: &buffer, left: 0.0, top: 0.0, scale: 1.0, bounds, default_color, custom_glyphs: &[] };
         renderer.prepare(device, queue, &mut system, &mut atlas, &viewport, [area], &mut rasters)?;
         let mut encoder = device.create_command_encoder(&Default::default());
-        renderer.render(&atlas, &viewport, &mut begin_pass(&mut encoder, &target, wgpu::LoadOp::Clear(wgpu::Color::BLACK)))?;
+        renderer.render(
+            &atlas,
+            &viewport,
+            &mut begin_pass(&mut encoder, &target, wgpu::LoadOp::Clear(wgpu::Color::BLACK)),
+        )?;
         gpu.wait(Some(queue.submit([encoder.finish()])))
     })
 }

@@ -33,7 +33,11 @@ impl Job {
     fn start(self, backend: Backend) -> Result<Bench> {
         let mut show = Show::open(self.preset)?;
         if self.preset == "cloth" {
-            for (key, value) in [("cloth.columns", self.grid[0].into()), ("cloth.rows", self.grid[1].into()), ("wind.strength", self.wind)] {
+            for (key, value) in [
+                ("cloth.columns", self.grid[0].into()),
+                ("cloth.rows", self.grid[1].into()),
+                ("wind.strength", self.wind),
+            ] {
                 show = show.set(key, &value.to_string())?;
             }
         }
@@ -84,8 +88,12 @@ fn row(name: &str, peer: &str, target: Target, mut both: impl FnMut() -> Result<
     }
     let verdict = |met: bool| if met { "met" } else { "missed" };
     let (result, target) = match target {
-        Target::Faster(times) => (format!("{:.1}× faster", theirs / ours), format!("{times}×, {}", verdict(theirs / ours >= times))),
-        Target::Within(times) => (format!("{:.2}× its time", ours / theirs), format!("{times}×, {}", verdict(ours / theirs <= times))),
+        Target::Faster(times) => {
+            (format!("{:.1}× faster", theirs / ours), format!("{times}×, {}", verdict(theirs / ours >= times)))
+        }
+        Target::Within(times) => {
+            (format!("{:.2}× its time", ours / theirs), format!("{times}×, {}", verdict(ours / theirs <= times)))
+        }
         Target::Report => (format!("{:.1}× faster", theirs / ours), String::new()),
     };
     println!("| {name} | {ours:.3} | {peer} | {theirs:.3} | {result} | {target} |");
@@ -122,5 +130,7 @@ fn main() -> Result<()> {
     let mut on_gpu = FIELD.start(Backend::Gpu)?;
     let adapter = on_gpu.player.engine.hardware();
     let target = if adapter.contains("software") { Report } else { Faster(10.0) };
-    row(&format!("`field` 3840×2160 on {adapter}"), "glyphon", target, || Ok([on_gpu.time(20)?.frame_ms, glyph_grid::time(&mut on_gpu)?]))
+    row(&format!("`field` 3840×2160 on {adapter}"), "glyphon", target, || {
+        Ok([on_gpu.time(20)?.frame_ms, glyph_grid::time(&mut on_gpu)?])
+    })
 }

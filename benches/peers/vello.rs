@@ -29,17 +29,27 @@ pub fn time(job: Job) -> Result<f64> {
     let mut draws: Vec<(Arc<Pixmap>, Affine, ImageQuality, f32)> = Vec::new();
     if let Some(cells) = &frame.cells {
         let tiles = cells.texels.chunks((cells.size[0] * cells.size[1]) as usize);
-        let (tiles, field): (Vec<_>, _) = (tiles.map(|tile| pixmap(tile, cells.size, true)).collect(), frame.params.field);
+        let (tiles, field): (Vec<_>, _) =
+            (tiles.map(|tile| pixmap(tile, cells.size, true)).collect(), frame.params.field);
         for (index, cell) in (0..).zip(&stamps.cells).filter(|(index, _)| index % field.stride < field.grid[0]) {
-            let corner = (f64::from(index % field.stride * cells.size[0]), f64::from(index / field.stride * cells.size[1]));
-            draws.push((tiles[*cell as u8 as usize].clone(), Affine::translate(corner), ImageQuality::Low, (cell >> 16) as f32 / 256.0));
+            let corner =
+                (f64::from(index % field.stride * cells.size[0]), f64::from(index / field.stride * cells.size[1]));
+            draws.push((
+                tiles[*cell as u8 as usize].clone(),
+                Affine::translate(corner),
+                ImageQuality::Low,
+                (cell >> 16) as f32 / 256.0,
+            ));
         }
     }
     if let Some(atlas) = frame.sheet.as_ref().map(|sheet| &sheet.atlas) {
-        let tiles: Vec<_> = atlas.tiles.iter().map(|tile| pixmap(&atlas.texels[tile.start..], tile.size, false)).collect();
+        let tiles: Vec<_> =
+            atlas.tiles.iter().map(|tile| pixmap(&atlas.texels[tile.start..], tile.size, false)).collect();
         for stamp in &stamps.cloth {
-            let ([cosine, sine], [x, y], [left, top]) = (stamp.axis, stamp.centre, atlas.tiles[stamp.tile as usize].offset);
-            let place = Affine::new([cosine, sine, -sine, cosine, x, y].map(f64::from)).pre_translate((f64::from(left), f64::from(top)).into());
+            let ([cosine, sine], [x, y], [left, top]) =
+                (stamp.axis, stamp.centre, atlas.tiles[stamp.tile as usize].offset);
+            let place = Affine::new([cosine, sine, -sine, cosine, x, y].map(f64::from))
+                .pre_translate((f64::from(left), f64::from(top)).into());
             draws.push((tiles[stamp.tile as usize].clone(), place, ImageQuality::Medium, 1.0));
         }
     }

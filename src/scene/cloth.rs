@@ -15,6 +15,8 @@ use crate::{
 const TALL_PITCH: f64 = 1.5;
 /// The most of the canvas's width that `least_columns` may claim.
 const WIDEST: f64 = 0.88;
+/// A longer cloth gets less wind in proportion, so that its hem sways as far on a portrait screen as on any other.
+const WIND_LENGTH: f64 = 760.0;
 
 /// The resting cloth, in logical pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +38,9 @@ impl Hanging {
         }
         let fit = |axis: usize, share: f64| ((canvas[axis] * share / pitch[axis]) as u32).clamp(1, limits::CLOTH_SIDE);
         let fitted = [fit(0, cloth.width).max(cloth.least_columns.min(fit(0, WIDEST))), fit(1, cloth.height)];
-        let [columns, rows] = [(cloth.columns, fitted[0]), (cloth.rows, fitted[1])]
+        // Taller rows must not push words off a canvas that they would have fitted.
+        let same_height = (f64::from(cloth.rows) * cloth.cell_height * cloth.down_most / pitch[1]).round() as u32;
+        let [columns, rows] = [(cloth.columns, fitted[0]), (cloth.rows.min(same_height.max(fit(1, 1.0))), fitted[1])]
             .map(|(given, fitted)| if given == 0 { fitted } else { given });
         let (count, limit) = (columns * rows, limits::PARTICLES);
         ensure!(count <= limit, "a cloth of {columns}x{rows} has {count} particles, and the limit is {limit}");
@@ -86,7 +90,7 @@ impl Hanging {
             grab_radius_squared: cloth.grab_radius.powi(2) as f32,
             energy_keep: cloth.energy_keep as f32,
             energy_gain: cloth.energy_gain as f32,
-            wind: wind.strength as f32,
+            wind: (wind.strength * (WIND_LENGTH / self.size()[1]).min(1.0)) as f32,
             wind_vortex: wind.vortex as f32,
             gust: wind.gust as f32,
             gust_frequency: (1.0 / wind.gust_length) as f32,

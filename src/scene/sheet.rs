@@ -122,5 +122,5 @@ fn split_look(ink: &Ink, viewport: Viewport, energy: f64, opacity: f64) -> Look 
     let fringe = |colour: Colour, shift: f32| Coat { shift, opacity: 0.85, ..Coat::solid(colour) };
     let fringes = [fringe(ink.left_colour, -split), fringe(ink.right_colour, split)];
     let coats = fringes.into_iter().filter(|_| split > 0.0).chain([Coat::solid(ink.colour)]).collect();
-    Look { coats, opacity: opacity as f32 }.over(Coat::glow(ink.glow_colour, 0.7, viewport.device(ink.glow * energy)))
+    Look { coats, opacity: opacity as f32 }.over(Coat::glow(ink.glow_colour, 0.85, viewport.device(ink.glow * energy)))
 }

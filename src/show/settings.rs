@@ -273,7 +273,7 @@ tables! {
     }
 
     Wind {
-        /// The force of the field's flow on the cloth, in pixels per step per step.
+        /// The force of the field's flow, in pixels per step per step. A cloth over 760 px long gets less in proportion.
         strength: f64 = 0.0 => [0.0, 1.0];
         /// The force of a moving or held pointer's vortex on the cloth, in the same unit.
         vortex: f64 = 0.0 => [0.0, 1.0];
@@ -332,7 +332,7 @@ tables! {
         /// The energy that lifts a glyph to the highest level.
         bright_above: f64 = 3.0 => [0.01, 1000.0];
         /// The width of the glow at the highest level, in pixels. The middle level has half.
-        glow: f64 = 3.0 => [0.0, 20.0];
+        glow: f64 = 4.0 => [0.0, 20.0];
         /// The colour of the glow.
         glow_colour: Colour = Colour::hex(0xdcebff);
     }

@@ -52,6 +52,9 @@ impl Format {
             };
             source = [text, gap].concat().repeat(copies + 1).into();
             (rows, _) = self.wrap(&mut setter, &source, 0);
+        } else if start == 0 && next.is_none() {
+            // A short text that does not repeat hangs in the middle.
+            rows.splice(0..0, vec![0..0; (self.rows as usize - rows.len()) / 2]);
         }
         let mut plain = String::new();
         let mut right_to_left = runs_right_to_left(&source[source[..start].rfind('\n').map_or(0, |at| at + 1)..]);

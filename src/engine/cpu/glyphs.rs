@@ -33,7 +33,10 @@ pub fn stamp_glyphs(
 
 pub fn span(stamps: &[Stamp]) -> [f32; 2] {
     let heights = stamps.iter().map(|stamp| stamp.centre[1]);
-    heights.fold([f32::MAX, f32::MIN], |[top, bottom], y| [top.min(y), bottom.max(y)])
+    // `min` and `max` are slower, for the sake of NaNs that cannot be here.
+    heights.fold([f32::MAX, f32::MIN], |[top, bottom], y| {
+        [if y < top { y } else { top }, if y > bottom { y } else { bottom }]
+    })
 }
 
 #[inline(always)]

@@ -37,7 +37,8 @@ impl Deltas {
                 let row = &mut self.rows[(index / height * slivers + sliver) * height + index % height];
                 let [low, high]: &mut [[[u16; 2]; WIDEST]; 2] = bytemuck::cast_mut(row);
                 for ((low, high), texel) in low.iter_mut().zip(high).zip(texels) {
-                    let delta = |channel: usize| u16::from(texel.to_le_bytes()[channel]).wrapping_sub(ground[channel].into());
+                    let delta =
+                        |channel: usize| u16::from(texel.to_le_bytes()[channel]).wrapping_sub(ground[channel].into());
                     (*low, *high) = ([delta(0), delta(2)], [delta(1), delta(3)]);
                 }
             }

@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::{
-    lanes::{Pair, load, splat, store},
+    lanes::{Pair, load, store},
     weave::{Pattern, Plane, Weave},
 };
 use crate::kernel::Cloth;
@@ -66,9 +66,15 @@ fn sweep<S: Simd>(
             let from = rows.start.max(front.saturating_sub(sweep));
             let to = rows.end.saturating_sub(1).min((front + advance).saturating_sub(sweep));
             // The ghost row makes even blocks start on odd rows.
-            for row in (from + (from + parity + 1) % 2..to).step_by(2) {
-                let (upper, lower) = values[(row - first) * length..][..2 * length].split_at_mut(length);
-                relax_rows(simd, upper, lower, parity, pattern, cloth);
+            let from = from + (from + parity + 1) % 2;
+            let rows = values.get_mut((from - first) * length..).unwrap_or_default();
+            let pairs = to.saturating_sub(from).div_ceil(2);
+            // Apart, the first loop has no branch, and the second's does not wait for a square root.
+            for pair in rows.chunks_exact_mut(2 * length).take(pairs) {
+                relax_down(simd, pair, pattern, cloth.down_band);
+            }
+            for row in rows.chunks_exact_mut(length).take(2 * pairs) {
+                relax_across(simd, row, parity, pattern, cloth.across_band);
             }
         }
     }
@@ -86,67 +92,63 @@ fn is_short<S: Simd>(squared: S::f32s, band: [f32; 2]) -> S::mask32s {
     squared.simd_lt(band[0] * band[0]) & squared.simd_gt(0.0)
 }
 
-/// One corner of a row of blocks.
-struct Corner<S: Simd> {
-    at: Pair<S>,
-    mobility: S::f32s,
+/// The planes of a row that relaxation uses.
+struct Row<'a> {
+    x: &'a mut [f32],
+    y: &'a mut [f32],
+    mobility: &'a [f32],
 }
 
-impl<S: Simd> Corner<S> {
+impl<'a> Row<'a> {
     #[inline(always)]
-    fn load(simd: S, row: &[f32], pattern: Pattern, slot: usize) -> Self {
-        let at = Pair { x: load(simd, row, slot), y: load(simd, row, pattern.start(Plane::Y) + slot) };
-        Self { at, mobility: load(simd, row, pattern.start(Plane::Mobility) + slot) }
+    fn new(row: &'a mut [f32], pattern: Pattern) -> Self {
+        let plane = pattern.start(Plane::Y);
+        let (x, rest) = row.split_at_mut(plane);
+        let (y, rest) = rest.split_at_mut(plane);
+        Self { x, y, mobility: &rest[..plane] }
     }
 
     #[inline(always)]
-    fn store(&self, row: &mut [f32], pattern: Pattern, slot: usize) {
-        store(self.at.x, row, slot);
-        store(self.at.y, row, pattern.start(Plane::Y) + slot);
+    fn position<S: Simd>(&self, simd: S, slot: usize) -> Pair<S> {
+        Pair { x: load(simd, self.x, slot), y: load(simd, self.y, slot) }
     }
 
     #[inline(always)]
-    fn part(&mut self, other: &mut Self, by: Pair<S>) {
-        self.at = self.at.plus(by, -self.mobility);
-        other.at = other.at.plus(by, other.mobility);
-    }
-
-    #[inline(always)]
-    fn relax_down(&mut self, below: &mut Self, band: [f32; 2]) {
-        let link = below.at - self.at;
-        let squared = link.squared();
-        let outside = is_short::<S>(squared, band) | squared.simd_gt(band[1] * band[1]);
-        self.part(below, correction(link, squared, band, outside));
-    }
-
-    /// Neighbours that have swapped are free to pass each other again. Most of these links are slack.
-    #[inline(always)]
-    fn relax_across(&mut self, right: &mut Self, band: [f32; 2]) {
-        let link = right.at - self.at;
-        let squared = link.squared();
-        let in_order = link.x.simd_ge(splat(squared.token(), 0.0));
-        let outside = (is_short::<S>(squared, band) & in_order) | squared.simd_gt(band[1] * band[1]);
-        if outside.any_true() {
-            self.part(right, correction(link, squared, band, outside));
-        }
+    fn shift<S: Simd>(&mut self, simd: S, slot: usize, from: Pair<S>, by: Pair<S>, sign: f32) {
+        let moved = from.plus(by, load::<S, S::f32s>(simd, self.mobility, slot) * sign);
+        store(moved.x, self.x, slot);
+        store(moved.y, self.y, slot);
     }
 }
 
 #[inline(always)]
-fn relax_rows<S: Simd>(simd: S, upper: &mut [f32], lower: &mut [f32], parity: usize, pattern: Pattern, cloth: &Cloth) {
-    // Odd blocks pair each even column with the odd one before it. Before the first comes the even half's last ghost.
-    let (left, right) = if parity == 0 { (0, pattern.half) } else { (pattern.half - 1, 0) };
-    for block in (0..pattern.columns / 2 + 1).step_by(S::f32s::LEN) {
-        let (left, right) = (left + block, right + block);
-        let (mut a, mut b) = (Corner::load(simd, upper, pattern, left), Corner::load(simd, upper, pattern, right));
-        let (mut c, mut d) = (Corner::load(simd, lower, pattern, left), Corner::load(simd, lower, pattern, right));
-        a.relax_down(&mut c, cloth.down_band);
-        b.relax_down(&mut d, cloth.down_band);
-        a.relax_across(&mut b, cloth.across_band);
-        c.relax_across(&mut d, cloth.across_band);
-        a.store(upper, pattern, left);
-        b.store(upper, pattern, right);
-        c.store(lower, pattern, left);
-        d.store(lower, pattern, right);
+fn relax_down<S: Simd>(simd: S, pair: &mut [f32], pattern: Pattern, band: [f32; 2]) {
+    let (upper, lower) = pair.split_at_mut(pattern.row_length());
+    let (mut upper, mut lower) = (Row::new(upper, pattern), Row::new(lower, pattern));
+    for slot in (0..upper.x.len() / S::f32s::LEN).map(|vector| vector * S::f32s::LEN) {
+        let (above, below) = (upper.position(simd, slot), lower.position(simd, slot));
+        let squared = (below - above).squared();
+        let outside = is_short::<S>(squared, band) | squared.simd_gt(band[1] * band[1]);
+        let by = correction(below - above, squared, band, outside);
+        upper.shift(simd, slot, above, by, -1.0);
+        lower.shift(simd, slot, below, by, 1.0);
+    }
+}
+
+/// Most of these links are slack. Neighbours that have swapped are free to pass each other again.
+#[inline(always)]
+fn relax_across<S: Simd>(simd: S, row: &mut [f32], parity: usize, pattern: Pattern, band: [f32; 2]) {
+    let mut row = Row::new(row, pattern);
+    // An odd link joins an even column to the odd one before it. Before the first comes the even half's last ghost.
+    let starts = if parity == 0 { [0, pattern.half] } else { [pattern.half - 1, 0] };
+    for link in (0..pattern.columns / 2 + 1).step_by(S::f32s::LEN) {
+        let (left, right) = (row.position(simd, starts[0] + link), row.position(simd, starts[1] + link));
+        let squared = (right - left).squared();
+        let outside = (is_short::<S>(squared, band) & right.x.simd_ge(left.x)) | squared.simd_gt(band[1] * band[1]);
+        if outside.any_true() {
+            let by = correction(right - left, squared, band, outside);
+            row.shift(simd, starts[0] + link, left, by, -1.0);
+            row.shift(simd, starts[1] + link, right, by, 1.0);
+        }
     }
 }

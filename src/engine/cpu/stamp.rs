@@ -71,7 +71,12 @@ impl Footprint {
             true => [aside / along, half * squared / along.abs()],
             false => [0.0, reach[0]],
         };
-        Some(Self { rows, columns, middle: [x, y], strips: [strip(cosine, -sine, half[0]), strip(sine, cosine, half[1])] })
+        Some(Self {
+            rows,
+            columns,
+            middle: [x, y],
+            strips: [strip(cosine, -sine, half[0]), strip(sine, cosine, half[1])],
+        })
     }
 
     /// The first and last pixel in each of some rows.
@@ -95,7 +100,8 @@ fn paint_tile<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, tile: &Tile, tex
     // Within the tile a place fits 32 bits, so the terms may wrap on the way.
     let [cosine, sine] = [mapping.turn[0] as i32, mapping.turn[1] as i32];
     let [u, v] = mapping.place(0, 0);
-    let origin = [(u as i32).wrapping_sub(tile.offset[0] << FRACTION), (v as i32).wrapping_sub(tile.offset[1] << FRACTION)];
+    let origin =
+        [(u as i32).wrapping_sub(tile.offset[0] << FRACTION), (v as i32).wrapping_sub(tile.offset[1] << FRACTION)];
     let cells = [stride - 1, tile.size[1] as i32 - 1];
 
     let mut plan = [[0; WIDEST]; 7];
@@ -122,8 +128,10 @@ fn paint_tile<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, tile: &Tile, tex
                 let lane = pending.trailing_zeros() as usize % WIDEST;
                 pending &= pending - 1;
                 let [u, v] = mapping.fan_out(us[lane], vs[lane]);
-                let owned = u.simd_lt(widths[lane] as u32) & v.simd_lt(heights[lane] as u32) & numbers.simd_le(counts[lane]);
-                let mut source = mapping.sample(simd, &texels[sources[lane] as u32 as usize..], stride as usize, [u, v]);
+                let owned =
+                    u.simd_lt(widths[lane] as u32) & v.simd_lt(heights[lane] as u32) & numbers.simd_le(counts[lane]);
+                let mut source =
+                    mapping.sample(simd, &texels[sources[lane] as u32 as usize..], stride as usize, [u, v]);
                 if stamp.tint != Pixel::MAX {
                     source = tint.tint(source);
                 }

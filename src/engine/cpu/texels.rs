@@ -143,7 +143,8 @@ impl<S: Simd> Mapping<S> {
         let picks: S::u8s = (spread::<S>(picks, TOP_BYTE) | 0x0302_0100).bitcast();
         let mut corners = pick::<S>(simd, texels, stride, picks);
         for pair in 1..self.row_pairs {
-            let (further, here) = (pick::<S>(simd, &texels[2 * pair as usize * stride..], stride, picks), v.simd_ge(pair << 25));
+            let (further, here) =
+                (pick::<S>(simd, &texels[2 * pair as usize * stride..], stride, picks), v.simd_ge(pair << 25));
             corners = [
                 here.select(further[0], corners[0]),
                 here.select(further[1], corners[1]),
@@ -156,7 +157,12 @@ impl<S: Simd> Mapping<S> {
         let both = (across * down + 128) >> 8;
         let (right, below) = (across - both, down - both);
         let neither = S::u16s::splat(simd, 256) - across - below;
-        Wide::<S>::half(simd).plus(corners[0], neither).plus(corners[1], right).plus(corners[2], below).plus(corners[3], both).narrow()
+        Wide::<S>::half(simd)
+            .plus(corners[0], neither)
+            .plus(corners[1], right)
+            .plus(corners[2], below)
+            .plus(corners[3], both)
+            .narrow()
     }
 }
 
