@@ -53,7 +53,7 @@ pub mod internals {
         engine::{Encoding, Engine, Stamps, State, compare, cpu::CpuEngine, gpu},
         input::recording::{Recorder, Recording},
         scene::Region,
-        secret::Secret,
+        secret::{Secret, sha256},
         show::{manual, presets, schema, settings},
         stage::{Clock, Cues, Frame, Stage, phantom},
         text::clean,

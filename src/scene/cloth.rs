@@ -13,8 +13,8 @@ use crate::{
 
 /// The row pitch that tall scripts need, as a multiple of the type size.
 const TALL_PITCH: f64 = 1.5;
-/// The most of the canvas's width that `least_columns` may claim.
-const WIDEST: f64 = 0.88;
+/// The most of the canvas that `least_columns` and `least_rows` may claim.
+const WIDEST: f64 = 0.92;
 /// A longer cloth gets less wind in proportion, so that its hem sways as far on a portrait screen as on any other.
 const WIND_LENGTH: f64 = 760.0;
 
@@ -37,7 +37,8 @@ impl Hanging {
             pitch[1] = pitch[1].max(cloth.cell_height * text.size * TALL_PITCH);
         }
         let fit = |axis: usize, share: f64| ((canvas[axis] * share / pitch[axis]) as u32).clamp(1, limits::CLOTH_SIDE);
-        let fitted = [fit(0, cloth.width).max(cloth.least_columns.min(fit(0, WIDEST))), fit(1, cloth.height)];
+        let fitted = [(0, cloth.width, cloth.least_columns), (1, cloth.height, cloth.least_rows)]
+            .map(|(axis, share, least)| fit(axis, share).max(least.min(fit(axis, WIDEST))));
         // Taller rows must not push words off a canvas that they would have fitted.
         let same_height = (f64::from(cloth.rows) * cloth.cell_height * cloth.down_most / pitch[1]).round() as u32;
         let [columns, rows] = [(cloth.columns, fitted[0]), (cloth.rows.min(same_height.max(fit(1, 1.0))), fitted[1])]

@@ -44,7 +44,8 @@ impl Viewport {
         Ok(size as f32)
     }
 
-    pub(crate) fn whole(&self) -> Region {
+    #[doc(hidden)]
+    pub fn whole(&self) -> Region {
         Region { origin: [0, 0], size: self.size }
     }
 }

@@ -238,6 +238,8 @@ tables! {
         height: f64 = 1.0 => [0.05, 2.0];
         /// A fitted cloth widens to this many columns where the canvas has room, as on a portrait screen.
         least_columns: u32 = 1 => [1, limits::CLOTH_SIDE];
+        /// A fitted cloth lengthens to this many rows where the canvas has room.
+        least_rows: u32 = 1 => [1, limits::CLOTH_SIDE];
         /// Where the cloth's centre lies, from the canvas's left (0) to its right (1).
         x: f64 = 0.5 => [-1.0, 2.0];
         /// Where the cloth's centre lies, from the canvas's top (0) to its bottom (1).

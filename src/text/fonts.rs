@@ -51,6 +51,7 @@ impl Library {
     pub fn scan(&mut self) -> bool {
         let first = !std::mem::replace(&mut self.scanned, true);
         if first {
+            log::debug!("scanning the installed fonts");
             self.system.db_mut().load_system_fonts();
         }
         first

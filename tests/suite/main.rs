@@ -1,0 +1,25 @@
+//! The integration tests, in one program so that it is linked once. A missing adapter, font or tool fails them.
+
+mod agreement;
+mod commands;
+mod docs;
+mod export;
+mod flashes;
+mod limits;
+mod loops;
+mod motion;
+mod puzzle;
+mod shaders;
+mod shows;
+mod support;
+mod text;
+mod vectors;
+
+#[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(target_os = "linux")]
+mod installation;
+#[cfg(target_os = "linux")]
+mod wall;
+#[cfg(target_os = "linux")]
+mod window;
