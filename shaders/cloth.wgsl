@@ -32,7 +32,7 @@ fn grab(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Slackens the tethers by as far as any hand has carried its particle.
+// Slackens the tethers by as far as any hand has carried its particle. There is always some slack during a hold.
 @compute @workgroup_size(1)
 fn hold() {
     var slack = select(0.0, holds.slack * SLACK_KEEP, holds.slack > SETTLED);
@@ -40,7 +40,7 @@ fn hold() {
         let pointer = params.pointers[index];
         let bid = atomicLoad(&holds.bids[pointer.slot]);
         if pointer.grip != GRIP_NONE && bid != 0u {
-            slack = max(slack, distance(pointer.at - params.cloth.origin, rest(bid & PARTICLE_MASK)));
+            slack = max(max(slack, SETTLED), distance(pointer.at - params.cloth.origin, rest(bid & PARTICLE_MASK)));
         }
     }
     holds.slack = slack;
@@ -125,10 +125,14 @@ fn correction(link: vec2f, band: vec2f) -> vec2f {
     return link * ((clamp(span, band.x, band.y) - span) / span * 0.5);
 }
 
-// Neighbours that have swapped are free to pass each other again.
-fn across_correction(link: vec2f) -> vec2f {
-    let band = params.cloth.across_band;
-    return correction(link, vec2f(select(band.x, 0.0, link.x < 0.0), band.y));
+// Neighbours that have swapped are free to pass each other again, and are not hurried while they part: that push
+// would keep a glyph on the hem whirling for ever.
+fn across_correction(link: vec2f, left: u32, right: u32) -> vec2f {
+    var band = params.cloth.across_band;
+    if dot(link, link) < band.x * band.x && (link.x < 0.0 || link.x - PARTING > motions[right].previous.x - motions[left].previous.x) {
+        band.x = 0.0;
+    }
+    return correction(link, band);
 }
 
 // Relaxes the four links inside one 2x2 block: down, then across. Blocks of one parity share no particle.
@@ -160,8 +164,8 @@ fn relax(block: u32, parity: u32) {
     b -= right * mobility.y;
     c += left * mobility.z;
     d += right * mobility.w;
-    let top = across_correction(b - a) * f32(present.x && present.y);
-    let bottom = across_correction(d - c) * f32(present.z && present.w);
+    let top = across_correction(b - a, particles.x, particles.y) * f32(present.x && present.y);
+    let bottom = across_correction(d - c, particles.z, particles.w) * f32(present.z && present.w);
 
     if present.x {
         positions[particles.x] = a - top * mobility.x;

@@ -46,13 +46,14 @@ fn move_packets(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var packet = packets[index];
-    let own = scramble(index, field.seed);
+    let identity = index / field.copies;
+    let own = scramble(identity, field.seed);
     var level = HEAT_LEVELS;
     if field.life > 0u {
-        let staggered = field.age + own % field.life;
+        let staggered = field.age + own % field.life + index % field.copies * (field.life / field.copies);
         let age = staggered % field.life;
         if age == 0u {
-            packet = spawn(index, (field.generation + staggered / field.life) % field.generations);
+            packet = spawn(identity, (field.generation + staggered / field.life) % field.generations);
         }
         let from_end = f32(min(age + 1u, field.life - age));
         level = min(ceil(from_end * HEAT_LEVELS / (f32(field.life) * FADE_SHARE)), HEAT_LEVELS);

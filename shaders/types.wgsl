@@ -110,8 +110,9 @@ struct Field {
     springs: u32,
     seed: u32,
     tick: u32,
-    padding: u32,
-    more_padding: vec2u,
+    // In a loop shorter than a life, this many packets in a row are one packet on successive laps.
+    copies: u32,
+    padding: vec2u,
 }
 
 struct Packet {
@@ -149,6 +150,8 @@ const PUSH_SPAN: f32 = 1.3333333;
 // The shares of a tether's slack, and of a pin's distance from the rail, that are left after a step.
 const SLACK_KEEP: f32 = 0.95;
 const RAIL_KEEP: f32 = 0.8;
+// Neighbours that draw apart by more than this in a step are parting.
+const PARTING: f32 = 1.0;
 // Below this, slack and distance from the rail are zero.
 const SETTLED: f32 = 0.001;
 // A bid for a grab is `nearness << PARTICLE_BITS | particle`, with nearness from 1 to NEARNESS_LEVELS.

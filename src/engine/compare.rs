@@ -70,6 +70,7 @@ pub enum Situation {
 impl Situation {
     pub const ALL: [Self; 4] = [Self::Rest, Self::Stroke, Self::Grab, Self::Sink];
     const STEPS: u32 = 40;
+    const COMPARED_EVERY: u32 = 4;
 
     /// What the mouse does, `progress` of the way through.
     fn event(self, stage: &Stage, progress: f32) -> Event {
@@ -87,12 +88,12 @@ impl Situation {
         Event::Point { id: PointerId::MOUSE, at, down }
     }
 
-    /// Acts the situation out on the first engine, then compares. The step on which a grab begins is compared too.
+    /// Acts the situation out on the first engine, comparing single steps on the way and the picture at the end.
     pub fn compare(self, stage: &mut Stage, engines: &mut [Engine; 2], with_difference: bool) -> Result<Report> {
         let mut report = Report::default();
         for step in 0..=Self::STEPS {
             stage.input(self.event(stage, step as f32 / Self::STEPS as f32));
-            if step == 0 || step == Self::STEPS {
+            if step % Self::COMPARED_EVERY == 0 {
                 compare_step(stage, engines, &mut report)?;
             } else {
                 engines[0].step(stage.step())?;

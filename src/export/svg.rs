@@ -9,7 +9,7 @@ use zeno::Command;
 
 use super::Job;
 use crate::{
-    atlas::{Art, Look, Picture, Shape},
+    atlas::{Art, Look, Picture, Shape, Window},
     colour::Colour,
     engine::Stamps,
     kernel::Stamp,
@@ -23,6 +23,8 @@ const DEFAULT_DPI: f64 = 96.0;
 /// Definitions are written where they are first needed.
 struct Document<'a> {
     file: &'a mut dyn Write,
+    /// Where glows end, if they are held to a cell.
+    cell: Option<Window>,
     outlines: HashMap<*const Shape, usize>,
     paints: HashMap<(*const Shape, *const Look, [u8; 3]), usize>,
 }
@@ -37,7 +39,12 @@ pub fn write(file: &mut dyn Write, frame: &Frame, stamps: &Stamps, [width, heigh
     if !job.transparent {
         writeln!(file, r#"<rect id="background" width="{width}" height="{height}" fill="{}"/>"#, frame.background)?;
     }
-    let mut document = Document { file, outlines: HashMap::new(), paints: HashMap::new() };
+    let mut document = Document {
+        file,
+        cell: frame.cells.as_ref().map(|tiles| tiles.window()),
+        outlines: HashMap::new(),
+        paints: HashMap::new(),
+    };
     if let Some(tiles) = &frame.cells {
         let field = &frame.params.field;
         let cells = (0..).zip(&stamps.cells).filter(|(index, _)| index % field.stride < field.grid[0]);
@@ -47,6 +54,7 @@ pub fn write(file: &mut dyn Write, frame: &Frame, stamps: &Stamps, [width, heigh
             Stamp { centre, axis: [1.0, 0.0], tile: cell & 255, tint: Colour::WHITE.pixel((cell >> 16) as f32 / 256.0) }
         });
         document.layer("field", &tiles.art, stamps)?;
+        document.cell = None;
     }
     for (name, layer) in ["readout", "mark"].into_iter().zip(&frame.layers) {
         if let Some(atlas) = &layer.atlas {
@@ -94,7 +102,7 @@ impl Document<'_> {
         write!(self.file, "<defs>")?;
         let outline = self.outline(shape)?;
         let mut group = format!(r#"<g id="p{id}" opacity="{}">"#, look.opacity);
-        let window = look.window(shape);
+        let window = self.cell.unwrap_or_else(|| look.window(shape));
         for (index, coat) in look.coats.iter().enumerate() {
             let colour =
                 Colour(std::array::from_fn(|at| (u32::from(coat.colour.0[at]) * u32::from(tint[at]) / 255) as u8));

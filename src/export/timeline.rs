@@ -36,9 +36,9 @@ impl<'a, 'p> Timeline<'a, 'p> {
             job.motion.as_ref().map_or((0..1, 0.0), |it| (it.frames.clone(), STEPS_PER_SECOND / it.fps));
         let period = player.stage.clock.period;
         if let (Some(period), Some(motion)) = (period, &job.motion) {
-            let field = player.stage.scene.params.field;
+            let field = player.stage.frame(1.0).params.field;
             let cooling = (HEAT_ONE as u64 * 16).checked_div(field.cooling.into()).unwrap_or(0);
-            first = first.ceil() + (LOOP_RUN_UP + u64::from(player.stage.clock.lives(field.life).0) + cooling) as f64;
+            first = first.ceil() + (LOOP_RUN_UP + u64::from(field.life) + cooling) as f64;
             pitch = period as f64 / motion.count as f64;
         }
         Self { player, progress, frames, first, pitch, period, lap: None }
@@ -67,8 +67,13 @@ impl<'a, 'p> Timeline<'a, 'p> {
             self.run_to(self.first as u64)?;
             let start = self.player.engine.state()?;
             self.run_to(self.first as u64 + period)?;
-            self.lap = Some([start.clone(), self.player.engine.state()?]);
-            self.player.engine.load(start)?;
+            let end = self.player.engine.state()?;
+            self.player.engine.load(State {
+                packets: end.packets.clone(),
+                trails: end.trails.clone(),
+                ..start.clone()
+            })?;
+            self.lap = Some([start, end]);
             self.first += period as f64;
         }
         let moment = self.first + number as f64 * self.pitch;

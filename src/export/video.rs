@@ -17,7 +17,8 @@ use crate::{engine::Encoding, files::Draft};
 /// How much of the end of ffmpeg's complaints is kept.
 const COMPLAINT_BYTES: usize = 600;
 /// ffmpeg would use BT.601, and tag nothing.
-const TO_BT709: &str = "scale=out_color_matrix=bt709:out_range=tv";
+const TO_BT709: &str =
+    "scale=out_color_matrix=bt709:out_range=tv,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709";
 const TAG_BT709: &str = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
 
 #[derive(Clone, Copy, Debug, PartialEq)]

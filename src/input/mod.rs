@@ -41,6 +41,16 @@ pub enum Event {
     Solve,
 }
 
+impl Event {
+    /// The same event from a pointer of another name, so that a real mouse and a recorded one do not fight.
+    pub(crate) fn replayed(mut self) -> Self {
+        if let Self::Point { id, .. } | Self::Lift(id) = &mut self {
+            id.0 ^= 1 << 31;
+        }
+        self
+    }
+}
+
 /// Adds an event to those waiting for the next step. A pointer's move replaces its previous one.
 pub fn enqueue(queue: &mut Vec<Event>, event: Event) {
     if let Event::Point { id, down, .. } = event {

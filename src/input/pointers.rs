@@ -12,6 +12,12 @@ use crate::{
 const STEP: f32 = (1.0 / STEPS_PER_SECOND) as f32;
 /// A pointer pushes fully for the first of these seconds after it stops, and not at all after the second.
 const PUSH_FADE: [f32; 2] = [0.05, 0.3];
+/// Seconds that a press takes to bring its whole vortex to bear on the cloth, so a chattering button brings none.
+const WIND_UP: f32 = 0.8;
+/// Seconds that a sink or a vortex lasts at least, so that a chattering button cannot make the field flash.
+const SHORTEST_MODE: f32 = 0.2;
+/// The share of its vortex that a pointer brings by moving.
+const PASSING_BLOW: f32 = 0.25;
 /// The share of the way that a vortex fades in or out in a step.
 const FADE: f32 = 0.12;
 const FAINTEST: f32 = 0.002;
@@ -31,12 +37,19 @@ struct Slot {
     /// In logical pixels a second.
     velocity: [f32; 2],
     down: bool,
+    /// Whether it is a sink, which follows `down`, and the seconds until it may change again.
+    sink: bool,
+    sink_stays: f32,
     grip: u32,
     just_pressed: bool,
     /// Live without moving.
     fixed: bool,
     live: bool,
+    /// Seconds since it moved or its button changed, and since it moved.
     idle: f32,
+    parked: f32,
+    /// Seconds that it has been pressed.
+    held: f32,
     weight: f32,
 }
 
@@ -65,7 +78,7 @@ impl Pointers {
     /// Starts with the autopilot flying, at a place.
     pub fn new(autopilot: Option<[f32; 2]>) -> Self {
         let at = autopilot.unwrap_or([0.5; 2]);
-        let mut slots = [Slot { idle: f32::MAX, ..Slot::default() }; MAX_POINTERS];
+        let mut slots = [Slot { idle: f32::MAX, parked: f32::MAX, ..Slot::default() }; MAX_POINTERS];
         slots[0] = Slot { at, aim: at, centre: at, weight: f32::from(autopilot.is_some()), ..slots[0] };
         Self { slots, lead: 0, alone: f32::MAX, rules: Default::default(), canvas: [1.0; 2], patience: 0.0 }
     }
@@ -79,7 +92,7 @@ impl Pointers {
         let at = [0, 1].map(|axis| logical[axis] / self.canvas[axis]);
         self.point(PointerId(u32::MAX), at, down);
         let slot = &mut self.slots[self.lead];
-        *slot = Slot { fixed: true, centre: slot.at, weight: 1.0, idle: f32::MAX, ..*slot };
+        *slot = Slot { fixed: true, sink: down, centre: slot.at, weight: 1.0, parked: f32::MAX, ..*slot };
     }
 
     pub fn point(&mut self, id: PointerId, at: [f32; 2], down: bool) {
@@ -88,11 +101,12 @@ impl Pointers {
         }
         let at = at.map(|part| part.clamp(-OUTSIDE, 1.0 + OUTSIDE));
         let known = self.slots.iter().position(|slot| slot.owner == Some(id));
-        let active = known.is_none_or(|index| {
-            let Slot { anchor, down: was_down, .. } = self.slots[index];
+        let moved = known.is_none_or(|index| {
+            let anchor = self.slots[index].anchor;
             let [across, along] = [0, 1].map(|axis| (at[axis] - anchor[axis]) * self.canvas[axis]);
-            down != was_down || across.hypot(along) > self.rules.jitter as f32
+            across.hypot(along) > self.rules.jitter as f32
         });
+        let active = moved || known.is_some_and(|index| self.slots[index].down != down);
         let index = match known {
             Some(index) if self.slots[index].live => index,
             _ if !active => return,
@@ -111,7 +125,10 @@ impl Pointers {
         slot.just_pressed |= down && !slot.down;
         (slot.at, slot.down) = (at, down);
         if active {
-            (slot.anchor, slot.idle) = (at, 0.0);
+            slot.idle = 0.0;
+        }
+        if moved {
+            (slot.anchor, slot.parked) = (at, 0.0);
         }
     }
 
@@ -164,7 +181,12 @@ impl Pointers {
                 (true, true) => kernel::GRIP_PRESS,
                 (true, false) => kernel::GRIP_HOLD,
             };
-            slot.idle += STEP;
+            slot.sink_stays -= STEP;
+            if slot.sink != slot.down && slot.sink_stays <= 0.0 {
+                (slot.sink, slot.sink_stays) = (slot.down, SHORTEST_MODE);
+            }
+            slot.held = if slot.grip == kernel::GRIP_HOLD { slot.held + STEP } else { 0.0 };
+            (slot.idle, slot.parked) = (slot.idle + STEP, slot.parked + STEP);
         }
     }
 
@@ -175,7 +197,7 @@ impl Pointers {
     pub fn sightings(&self) -> impl Iterator<Item = Sighting> {
         let others = (0..MAX_POINTERS).filter(|&index| index != self.lead);
         let lead_first = [self.lead].into_iter().chain(others).map(|index| &self.slots[index]);
-        lead_first.filter(|slot| slot.weight > 0.0).map(|&Slot { aim, down, live, weight, .. }| Sighting {
+        lead_first.filter(|slot| slot.weight > 0.0).map(|&Slot { aim, sink: down, live, weight, .. }| Sighting {
             at: self.logical(aim),
             down,
             live,
@@ -192,11 +214,11 @@ impl Pointers {
         let rules = &self.rules;
         let mut count = 0;
         for (index, slot) in self.slots.iter().enumerate().filter(|(_, slot)| slot.weight > 0.0) {
-            let (swirl, radial) = match slot.down {
+            let (swirl, radial) = match slot.sink {
                 true => (rules.vortex * rules.pressed_vortex, -rules.sink),
                 false => (rules.vortex, rules.source),
             };
-            let moving = ((PUSH_FADE[1] - slot.idle) / (PUSH_FADE[1] - PUSH_FADE[0])).clamp(0.0, 1.0);
+            let moving = ((PUSH_FADE[1] - slot.parked) / (PUSH_FADE[1] - PUSH_FADE[0])).clamp(0.0, 1.0);
             let push = if slot.live { moving } else { 0.0 };
             list[count] = Pointer {
                 at: self.logical(slot.aim),
@@ -205,7 +227,7 @@ impl Pointers {
                 swirl: swirl as f32 * slot.weight,
                 radial: radial as f32 * slot.weight,
                 push,
-                blow: if slot.down { 1.0 } else { push * 0.25 },
+                blow: (slot.held / WIND_UP).clamp(push * PASSING_BLOW, 1.0),
                 grip: slot.grip,
                 slot: index as u32,
             };

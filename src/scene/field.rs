@@ -35,6 +35,16 @@ pub struct CellTiles {
     pub art: Vec<Art>,
 }
 
+impl CellTiles {
+    pub fn window(&self) -> Window {
+        centred(self.size)
+    }
+}
+
+fn centred(size: [u32; 2]) -> Window {
+    Window { corner: size.map(|side| -(side as i32) / 2), size }
+}
+
 #[derive(PartialEq)]
 pub struct Recipe {
     face: Typeface,
@@ -178,7 +188,7 @@ impl Recipe {
         };
         let art: Vec<Art> = self.tiles.iter().map(art).collect();
         missing.report();
-        let window = Window { corner: self.cell.map(|side| -(side as i32) / 2), size: self.cell };
+        let window = centred(self.cell);
         let ground = self.ground.channels();
         let over_ground = |paint: [f32; 4]| {
             let [red, green, blue] = [0, 1, 2].map(|channel| paint[channel] + ground[channel] * (1.0 - paint[3]));

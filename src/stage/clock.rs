@@ -3,7 +3,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::scene::STEPS_PER_SECOND;
+use crate::{kernel::Field, scene::STEPS_PER_SECOND};
 
 /// How much a loop may change a speed in order to close.
 const LOOP_TOLERANCE: f64 = 1.2;
@@ -25,11 +25,6 @@ impl Clock {
     /// A loop's length in seconds, and how far through it the clock is.
     fn lap(&self) -> Option<(f64, f64)> {
         self.period.map(|period| (period as f64 / STEPS_PER_SECOND, (self.tick % period) as f64 / period as f64))
-    }
-
-    /// A step count that repeats with the loop.
-    pub fn steps(&self) -> u64 {
-        self.period.map_or((self.start * STEPS_PER_SECOND) as u64 + self.tick, |period| self.tick % period)
     }
 
     /// How far a layer of noise has scrolled. In a loop it goes round a circle: cross-fading a short stretch of
@@ -69,13 +64,22 @@ impl Clock {
         from_peak.clamp(-PI / 2.0, PI / 2.0).cos().powi(4)
     }
 
-    /// A packet's life in steps, and how many lives pass before they repeat. A loop holds a whole number of them.
-    pub fn lives(&self, life: u32) -> (u32, u32) {
-        let Some(period) = self.period else { return (life, u32::MAX) };
-        let wanted = if life == 0 { period } else { life.into() };
-        let count = (1..=(2 * period / wanted).max(1)).filter(|count| period % count == 0);
-        let count = count.min_by_key(|count| (period / count).abs_diff(wanted)).unwrap_or(1);
-        ((period / count) as u32, count as u32)
+    /// Sets the packets' calendar from a field's own life and count. A loop holds a whole number of lives, or a life
+    /// holds a whole number of loops.
+    pub fn date(&self, own: &Field, field: &mut Field) {
+        let (mut life, mut generations, mut copies) = (u64::from(own.life), u32::MAX, 1);
+        if let Some(period) = self.period {
+            let wanted = if life == 0 { period } else { life };
+            let counts = (1..=(2 * period / wanted).max(1)).filter(|count| period % count == 0);
+            let count = counts.min_by_key(|count| (period / count).abs_diff(wanted)).unwrap_or(1);
+            copies = ((wanted + period / 2) / period).clamp(1, own.packets.max(1).into());
+            (life, generations) = (period / count * copies, count as u32);
+        }
+        let steps = self.tick + if self.period.is_some() { 0 } else { (self.start * STEPS_PER_SECOND) as u64 };
+        (field.life, field.generations, field.copies) = (life as u32, generations, copies as u32);
+        field.packets = own.packets - own.packets % field.copies;
+        (field.age, field.generation) = ((steps % life.max(1)) as u32, (steps / life.max(1)) as u32);
+        field.tick = self.period.map_or(steps, |period| steps % period) as u32;
     }
 
     /// Where the autopilot aims, as fractions of a canvas. In a loop it circles at its usual mean speed.

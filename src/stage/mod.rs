@@ -166,7 +166,7 @@ impl Stage {
 
     /// Moves on by one tick, and returns the step for an engine to take.
     pub fn step(&mut self) -> &Frame {
-        self.queue.extend(self.replay.at(self.clock.tick));
+        self.queue.extend(self.replay.at(self.clock.tick).map(Event::replayed));
         self.apply_queue();
         self.pointers.step(autopilot(&self.scene, &self.clock));
         self.puzzle.step(&self.scene, &self.pointers);
@@ -224,9 +224,7 @@ impl Stage {
         let hot_count = f64::from(field.hot_count.max(1));
         // The margin keeps a step that starts exactly on this tick from rounding down.
         field.hot_step = (clock.phase(settings.cells.hot_rate / hot_count) * hot_count + 1e-6) as u32;
-        (field.life, field.generations) = clock.lives(self.scene.params.field.life);
-        let (steps, life) = (clock.steps(), u64::from(field.life.max(1)));
-        (field.tick, field.age, field.generation) = (steps as u32, (steps % life) as u32, (steps / life) as u32);
+        clock.date(&self.scene.params.field, field);
     }
 
     /// Whether the next picture will be the same as the last, so that there is no need to draw it.

@@ -3,6 +3,8 @@
 mod app;
 mod engines;
 mod hands;
+#[cfg(target_os = "linux")]
+mod hotplug;
 mod hours;
 mod keys;
 mod monitors;

@@ -43,5 +43,6 @@ pub fn list_monitors() -> Result<Vec<String>> {
 
     let mut lister = Lister(Vec::new());
     super::event_loop()?.run_app(&mut lister)?;
+    anyhow::ensure!(!lister.0.is_empty(), "none is connected");
     Ok(lister.0)
 }

@@ -31,8 +31,10 @@ pub struct Output {
     pub size: [u32; 2],
     pub occluded: bool,
     pub minimised: bool,
-    /// When it was asked to draw, until it has.
+    /// When it was asked to draw, until it is let.
     pub asked: Option<Instant>,
+    /// It has been let draw, and waits for the other windows.
+    pub ready: bool,
     takes_text: bool,
 }
 
@@ -80,6 +82,7 @@ impl Output {
             occluded: false,
             minimised: false,
             asked: None,
+            ready: false,
             takes_text: false,
         })
     }

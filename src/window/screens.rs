@@ -24,6 +24,8 @@ pub struct Screens {
     pub paced_by_compositor: bool,
     /// Whether the windows have changed since the panels were laid out.
     pub moved: bool,
+    /// A window that is never shown, through which X11's monitors are watched.
+    lookout: Option<Window>,
     wander: [u32; 2],
     kiosk: bool,
 }
@@ -38,6 +40,7 @@ impl Screens {
             refresh: USUAL_REFRESH,
             paced_by_compositor: false,
             moved: true,
+            lookout: None,
             wander,
             kiosk,
         }
@@ -55,12 +58,26 @@ impl Screens {
         self.outputs.iter().position(|output| output.as_ref().is_some_and(|it| it.window.id() == id))
     }
 
-    /// Opens a window for each seat whose monitor is there, and closes those whose monitor has gone.
-    pub fn tend(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        #[cfg(all(unix, not(target_os = "macos")))]
+    pub fn start(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        #[cfg(target_os = "linux")]
         {
             self.paced_by_compositor = winit::platform::wayland::ActiveEventLoopExtWayland::is_wayland(event_loop);
+            if self.plan.seats[0].monitor.is_some() {
+                let watching = super::hotplug::watch(event_loop);
+                self.lookout =
+                    watching.inspect_err(|error| log::warn!("cannot watch for monitors: {error:#}")).ok().flatten();
+            }
         }
+        self.tend(event_loop)
+    }
+
+    /// Surfaces must go while the display's connection is still there.
+    pub fn close(&mut self) {
+        (self.outputs, self.lookout) = (Vec::new(), None);
+    }
+
+    /// Opens a window for each seat whose monitor is there, and closes those whose monitor has gone.
+    pub fn tend(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         let connected = monitors::connected(event_loop);
         for (seat, slot) in self.plan.seats.iter().zip(&mut self.outputs) {
             let monitor = seat.monitor.as_ref().and_then(|wanted| monitors::find(&connected, wanted));
@@ -134,7 +151,7 @@ impl Screens {
         self.outputs.iter().flatten().any(|output| output.is_visible(now))
     }
 
-    /// Whether a visible window has still to show the last frame.
+    /// Whether a visible window has still to be let draw the last frame.
     pub fn any_behind(&self, now: Instant) -> bool {
         self.outputs.iter().flatten().any(|output| output.asked.is_some() && output.is_visible(now))
     }

@@ -44,7 +44,8 @@ fn rows_of_any_width_come_back_from_the_gpu_in_place() {
     let folder = Folder::new();
     for width in [1, 1080, 1081] {
         let [cpu, gpu] = BACKENDS.map(|backend| {
-            folder.run(&format!("render cloth --size {width}x200 --backend {backend} -o out.png"));
+            folder
+                .run(&format!("render cloth --set cloth.columns=87 --size {width}x200 --backend {backend} -o out.png"));
             folder.image("out.png")
         });
         assert_eq!(gpu.size(), [width, 200]);

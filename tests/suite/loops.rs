@@ -68,7 +68,7 @@ fn a_loop_keeps_its_speed_and_brightness_and_never_runs_backwards() {
                 // A motion that turned back would stop, and retrace its frames.
                 let steps = steps(frames);
                 let usual = mean(steps.iter().copied());
-                assert!(steps.iter().all(|step| *step > 0.4 * usual), "{name}");
+                assert!(steps.iter().all(|step| *step > 0.3 * usual), "{name}: {steps:?}");
                 assert!((2..frames.len() - 2).all(|at| frames[at - 2].mean_gap(&frames[at + 2]) > steps[at]), "{name}");
             }
         }

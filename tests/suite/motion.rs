@@ -47,6 +47,21 @@ fn every_glyph_returns_after_a_stirring_or_a_drag() {
     }
 }
 
+#[test]
+fn a_crowd_leaves_no_glyph_whirling() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for preset in ["hero", "curtain"].repeat(12) {
+        let mut player = player("cpu", &format!("{preset} wind.strength=0"), SIZE);
+        for finger in (0..6).cycle().take(270) {
+            player.input(Event::Point { id: PointerId(finger), at: [random.f32(), random.f32()], down: random.bool() });
+            player.run(3).unwrap();
+        }
+        (0..6).for_each(|finger| player.input(Event::Lift(PointerId(finger))));
+        player.run(1800).unwrap();
+        assert!(greatest(strays(&mut player)) < 0.05, "{preset}");
+    }
+}
+
 /// How far a dragged particle moves in its fastest step after release, in a cloth with no tethers that is relaxed
 /// one link after another.
 fn untethered_release(held: usize, path: impl Iterator<Item = Option<[f32; 2]>>) -> f32 {

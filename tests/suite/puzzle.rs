@@ -144,7 +144,7 @@ fn cyan_shows_only_in_the_zone_under_a_live_pointer() {
             found += letters.iter().filter(|(_, lit)| *lit).count();
         }
         assert_eq!(found, 15);
-        player.input(Event::Point { id: PointerId::MOUSE, at: [0.4, 0.5], down: false });
+        player.input(Event::Point { id: PointerId::MOUSE, at: [0.4, 0.7], down: false });
         player.run(200).unwrap();
         assert!(!none_lit(&mut player), "{backend}: a resting pointer keeps its zone");
         player.run(130).unwrap();

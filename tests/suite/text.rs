@@ -240,7 +240,7 @@ fn it_runs_with_no_fonts_installed_and_scans_only_when_it_must() {
 
 #[test]
 fn five_thousand_different_characters_at_8k_are_all_drawn() {
-    let words: String = ('一'..).take(5000).collect();
+    let words: String = ('一'..).step_by(3).take(5000).collect();
     let mut stage = stage_of(
         &words,
         "cloth.columns=200 cloth.rows=50 cloth.cell_width=9 cloth.cell_height=11.5 ink.glow=1",

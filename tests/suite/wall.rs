@@ -45,7 +45,7 @@ fn a_running_wall_shows_one_tick_everywhere() {
 }
 
 #[test]
-fn it_waits_for_a_late_monitor_and_returns_after_a_replug() {
+fn it_waits_for_a_late_monitor() {
     for backend in BACKENDS {
         let desktop = Desktop::wayland(1);
         let app = desktop.open(&format!("field --monitor HEADLESS-2 --backend {backend}"));
@@ -53,14 +53,25 @@ fn it_waits_for_a_late_monitor_and_returns_after_a_replug() {
             app.when("it waits", |it| it["windows"] == 0)["frames"] == 0
                 && app.log().contains("waiting for monitor HEADLESS-2")
         );
+        desktop.swaymsg("create_output");
+        assert_eq!(app.keeps_drawing()["backend"], backend);
         let green = |output| desktop.output_picture(output).places(|it| it[1] > it[0].saturating_add(20)).len() > 1000;
-        for arrival in ["create_output", "output HEADLESS-2 enable"] {
-            desktop.swaymsg(arrival);
-            assert_eq!(app.keeps_drawing()["backend"], backend);
-            until("it is on its own monitor only", || (green(2) && !green(1)).then_some(()));
-            desktop.swaymsg("output HEADLESS-2 disable");
-            app.when("its window has closed", |it| it["windows"] == 0);
-        }
+        until("it is on its own monitor only", || (green(2) && !green(1)).then_some(()));
+    }
+}
+
+/// Under X11, because this sway cannot take a headless output away.
+#[test]
+fn it_returns_to_its_monitor_after_a_replug() {
+    for backend in BACKENDS {
+        let desktop = Desktop::x11();
+        let app = desktop.open(&format!("field --monitor 1 --max-fps 10 --backend {backend}"));
+        succeeds(&mut desktop.tool("xrandr", "--fb 1600x900 --output screen --off"));
+        app.when("its window has closed", |it| it["windows"] == 0);
+        succeeds(&mut desktop.tool("xrandr", "--fb 1600x900 --output screen --mode 1600x900"));
+        let status = app.keeps_drawing();
+        assert!(status["backend"] == backend && status["width"] == 1600, "{status}");
+        app.shows("it is drawn", |image| image.inked() > 100_000);
         app.signal("TERM");
         app.exits_cleanly();
     }

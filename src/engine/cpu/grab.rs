@@ -46,6 +46,6 @@ pub fn held(holds: &Holds, frame: &Frame) -> impl Iterator<Item = (u32, [f32; 2]
 
 pub fn hold(holds: &mut Holds, frame: &Frame) {
     let eased = if holds.slack > SETTLED { holds.slack * SLACK_KEEP } else { 0.0 };
-    let carried = |(particle, hand)| distance_squared(hand, rest(&frame.params.cloth, particle)).sqrt();
+    let carried = |(particle, hand)| distance_squared(hand, rest(&frame.params.cloth, particle)).sqrt().max(SETTLED);
     holds.slack = held(holds, frame).map(carried).fold(eased, f32::max);
 }

@@ -49,18 +49,23 @@ pub fn move_packets(level: Level, packets: &mut [Packet], claims: &mut [[u32; 2]
 #[inline(always)]
 fn move_batch<S: Simd>(simd: S, first: u32, packets: &mut [Packet], claims: &mut [[u32; 2]], frame: &Frame) {
     let (field, flow, lanes) = (&frame.params.field, &frame.params.flow, S::f32s::LEN);
-    let mut index = first;
+    let (mut index, lap) = (first, field.life / field.copies);
     for (packets, claims) in packets.chunks_mut(lanes).zip(claims.chunks_mut(lanes)) {
         let [mut x, mut y, mut coarse, mut fine] = [[0.0; WIDEST]; 4];
         for (lane, (packet, claim)) in packets.iter_mut().zip(claims).enumerate() {
-            let own = scramble(index, field.seed);
+            let (identity, copy) =
+                if field.copies > 1 { (index / field.copies, index % field.copies) } else { (index, 0) };
+            let own = scramble(identity, field.seed);
             let mut level = HEAT_LEVELS;
             if field.life > 0 {
-                let staggered = field.age + own % field.life;
-                let renewed = staggered >= field.life;
-                let age = if renewed { staggered - field.life } else { staggered };
+                let staggered = field.age + own % field.life + copy * lap;
+                let age = staggered % field.life;
                 if age == 0 {
-                    *packet = spawn(field, index, field.generation.wrapping_add(renewed.into()) % field.generations);
+                    *packet = spawn(
+                        field,
+                        identity,
+                        field.generation.wrapping_add(staggered / field.life) % field.generations,
+                    );
                 }
                 let from_end = (age + 1).min(field.life - age) as f32;
                 level = (from_end * HEAT_LEVELS / (field.life as f32 * FADE_SHARE)).ceil().min(HEAT_LEVELS);

@@ -14,7 +14,7 @@ use super::{
     lanes::{Pair, load, store},
     weave::{Pattern, Plane, Weave},
 };
-use crate::kernel::Cloth;
+use crate::kernel::{Cloth, PARTING};
 
 /// About how many particles the slanting sweeps advance by.
 const CACHED_PARTICLES: usize = 8192;
@@ -97,6 +97,7 @@ struct Row<'a> {
     x: &'a mut [f32],
     y: &'a mut [f32],
     mobility: &'a [f32],
+    previous_x: &'a [f32],
 }
 
 impl<'a> Row<'a> {
@@ -105,7 +106,7 @@ impl<'a> Row<'a> {
         let plane = pattern.start(Plane::Y);
         let (x, rest) = row.split_at_mut(plane);
         let (y, rest) = rest.split_at_mut(plane);
-        Self { x, y, mobility: &rest[..plane] }
+        Self { x, y, mobility: &rest[..plane], previous_x: &rest[plane..2 * plane] }
     }
 
     #[inline(always)]
@@ -135,7 +136,8 @@ fn relax_down<S: Simd>(simd: S, pair: &mut [f32], pattern: Pattern, band: [f32; 
     }
 }
 
-/// Most of these links are slack. Neighbours that have swapped are free to pass each other again.
+/// Neighbours that have swapped are free to pass each other again, and are not hurried while they part: that push
+/// would keep a glyph on the hem whirling for ever.
 #[inline(always)]
 fn relax_across<S: Simd>(simd: S, row: &mut [f32], parity: usize, pattern: Pattern, band: [f32; 2]) {
     let mut row = Row::new(row, pattern);
@@ -144,8 +146,12 @@ fn relax_across<S: Simd>(simd: S, row: &mut [f32], parity: usize, pattern: Patte
     for link in (0..pattern.columns / 2 + 1).step_by(S::f32s::LEN) {
         let (left, right) = (row.position(simd, starts[0] + link), row.position(simd, starts[1] + link));
         let squared = (right - left).squared();
-        let outside = (is_short::<S>(squared, band) & right.x.simd_ge(left.x)) | squared.simd_gt(band[1] * band[1]);
-        if outside.any_true() {
+        let (short, long) = (is_short::<S>(squared, band), squared.simd_gt(band[1] * band[1]));
+        // Most of these links are slack.
+        if (short | long).any_true() {
+            let before = load::<S, S::f32s>(simd, row.previous_x, starts[1] + link)
+                - load::<S, S::f32s>(simd, row.previous_x, starts[0] + link);
+            let outside = (short & right.x.simd_ge(left.x) & (right.x - left.x - PARTING).simd_le(before)) | long;
             let by = correction(right - left, squared, band, outside);
             row.shift(simd, starts[0] + link, left, by, -1.0);
             row.shift(simd, starts[1] + link, right, by, 1.0);

@@ -1,4 +1,4 @@
-//! A frame's life: take the steps that are due, ask every window to draw, and draw each when it is let.
+//! A frame's life: take the steps that are due, ask every window to draw, and draw them once they are let.
 
 use std::time::{Duration, Instant};
 
@@ -130,8 +130,17 @@ impl App {
         Ok(())
     }
 
-    pub(super) fn draw(&mut self, seat: usize) -> Result<()> {
-        self.screens.outputs[seat].iter_mut().for_each(|output| output.asked = None);
+    /// Displays refresh out of step. Waiting for the last of them puts a frame on every panel at once.
+    pub(super) fn draw_together(&mut self, now: Instant) {
+        for seat in 0..if self.screens.any_behind(now) { 0 } else { self.screens.outputs.len() } {
+            if self.screens.outputs[seat].as_mut().is_some_and(|output| std::mem::take(&mut output.ready)) {
+                let drawn = self.draw(seat);
+                self.survive(drawn);
+            }
+        }
+    }
+
+    fn draw(&mut self, seat: usize) -> Result<()> {
         self.arrange();
         self.stamp()?;
         let leads = self.screens.outputs[..seat].iter().all(Option::is_none);

@@ -160,7 +160,7 @@ impl App {
 
 impl ApplicationHandler<Nudge> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let started = self.screens.tend(event_loop).and_then(|()| self.tend_engines(Instant::now()));
+        let started = self.screens.start(event_loop).and_then(|()| self.tend_engines(Instant::now()));
         if started.is_err() {
             self.finish(event_loop, started);
         }
@@ -178,8 +178,8 @@ impl ApplicationHandler<Nudge> for App {
         let Some(output) = &mut self.screens.outputs[seat] else { return };
         match event {
             WindowEvent::RedrawRequested => {
-                let drawn = self.draw(seat);
-                self.survive(drawn);
+                (output.asked, output.ready) = (None, true);
+                self.draw_together(Instant::now());
             }
             WindowEvent::Resized(size) => (output.size, self.screens.moved) = (size.into(), true),
             WindowEvent::ScaleFactorChanged { .. } => self.screens.moved = true,
@@ -198,6 +198,7 @@ impl ApplicationHandler<Nudge> for App {
             self.next_chores = now + CHORES_EVERY;
             self.do_chores(event_loop, now);
         }
+        self.draw_together(now);
         if now >= self.pace.next_frame && !self.screens.any_behind(now) {
             let advanced = self.advance(now);
             self.survive(advanced);
@@ -212,7 +213,6 @@ impl ApplicationHandler<Nudge> for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.record();
-        // Surfaces must go while the display's connection is still there.
-        self.screens.outputs.clear();
+        self.screens.close();
     }
 }
