@@ -1,6 +1,6 @@
 //! Times whole frames, to the finished pixels, while a pointer circles.
 
-use std::time::Instant;
+use std::{f64::consts::TAU, time::Instant};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -37,29 +37,37 @@ pub struct Timing {
 
 pub struct Bench {
     pub player: Player,
+    pointers: u32,
     pixels: Vec<Pixel>,
 }
 
 impl Bench {
     pub fn new(player: Player) -> Result<Self> {
+        Self::with_pointers(player, 1)
+    }
+
+    pub fn with_pointers(player: Player, pointers: u32) -> Result<Self> {
         let area = if matches!(player.engine, Engine::Cpu(_)) { player.stage.scene.viewport.whole().area() } else { 0 };
-        let mut bench = Self { player, pixels: vec![0; area] };
+        let mut bench = Self { player, pointers, pixels: vec![0; area] };
         (0..WARM_STEPS).try_for_each(|_| bench.step())?;
         (0..WARM_FRAMES).try_for_each(|_| bench.frame().map(drop))?;
         Ok(bench)
     }
 
-    /// The pointer circles over the cloth if there is one, or else over the canvas.
+    /// The pointers circle, evenly spaced, over the cloth if there is one, or else over the canvas.
     fn step(&mut self) -> Result<()> {
-        let stage = &self.player.stage;
-        let (sine, cosine) = (2.0 * stage.clock.tick as f64 / STEPS_PER_SECOND).sin_cos();
-        let mut at = [0.5 + 0.3 * cosine, 0.55 + 0.25 * sine];
-        if stage.scene.hanging.is_some() {
-            let (cloth, canvas) = (&stage.scene.params.cloth, stage.scene.viewport.logical());
-            let length = |axis: usize| f64::from(cloth.grid[axis] - 1) * f64::from(cloth.cell[axis]);
-            at = [0, 1].map(|axis| (f64::from(cloth.origin[axis]) + at[axis] * length(axis)) / canvas[axis]);
+        let stage = &mut self.player.stage;
+        for pointer in 0..self.pointers {
+            let ahead = TAU * f64::from(pointer) / f64::from(self.pointers);
+            let (sine, cosine) = (2.0 * stage.clock.tick as f64 / STEPS_PER_SECOND + ahead).sin_cos();
+            let mut at = [0.5 + 0.3 * cosine, 0.55 + 0.25 * sine];
+            if stage.scene.hanging.is_some() {
+                let (cloth, canvas) = (&stage.scene.params.cloth, stage.scene.viewport.logical());
+                let length = |axis: usize| f64::from(cloth.grid[axis] - 1) * f64::from(cloth.cell[axis]);
+                at = [0, 1].map(|axis| (f64::from(cloth.origin[axis]) + at[axis] * length(axis)) / canvas[axis]);
+            }
+            stage.input(Event::Point { id: PointerId(pointer), at: at.map(|it| it as f32), down: false });
         }
-        self.player.input(Event::Point { id: PointerId::MOUSE, at: at.map(|it| it as f32), down: false });
         self.player.run(1)
     }
 

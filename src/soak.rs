@@ -13,11 +13,17 @@ const SETTLING_STEPS: u32 = 4000;
 /// Growth that is still flat: a share of the earlier size, and some MiB for the allocator's own ups and downs.
 const FLAT: (f64, f64) = (0.1, 8.0);
 
+#[derive(Clone, Copy, Default)]
+struct Visitor {
+    at: [f32; 2],
+    velocity: [f32; 2],
+    down: bool,
+}
+
 /// A crowd that arrives, waves, drags, jumps and leaves.
 pub struct Crowd {
     random: fastrand::Rng,
-    /// Each visitor's place and velocity, and whether they press.
-    visitors: [Option<([f32; 2], [f32; 2], bool)>; MAX_POINTERS],
+    visitors: [Option<Visitor>; MAX_POINTERS],
     size: usize,
 }
 
@@ -40,7 +46,8 @@ impl Crowd {
                 visitor.take().inspect(|_| stage.input(Event::Lift(id)));
                 continue;
             }
-            let (at, velocity, down) = visitor.get_or_insert(([random.f32(), random.f32()], [0.0; 2], false));
+            let Visitor { at, velocity, down } =
+                visitor.get_or_insert(Visitor { at: [random.f32(), random.f32()], ..Visitor::default() });
             for (at, velocity) in at.iter_mut().zip(velocity) {
                 *velocity = *velocity * 0.95 + (random.f32() - 0.5) * 0.01 + (0.5 - *at) * 0.001;
                 *at = if random.u32(..2000) == 0 { random.f32() * 5.0 - 2.0 } else { *at + *velocity };

@@ -13,6 +13,7 @@ use crate::{
         Engine,
         gpu::{self, Gpu},
     },
+    input::MAX_POINTERS,
 };
 
 const SWEEP: [[u32; 2]; 6] = [[640, 360], [1280, 720], [1920, 1080], [2560, 1440], [3840, 2160], [7680, 4320]];
@@ -22,6 +23,9 @@ pub struct Bench {
     /// How many frames to time [default: 200, or 40 in a sweep]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     frames: Option<u32>,
+    /// How many pointers circle
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(..=MAX_POINTERS as i64))]
+    pointers: u32,
     /// Print an object on each line, not a table
     #[arg(long)]
     json: bool,
@@ -57,8 +61,8 @@ impl Bench {
             subject.size = size;
             for device in &devices {
                 let player = Player { stage: subject.stage(cues.clone())?, engine: Engine::on(device.as_ref())? };
-                let timing =
-                    bench::Bench::new(player)?.time(self.frames.unwrap_or(if self.sweep { 40 } else { 200 }))?;
+                let timing = bench::Bench::with_pointers(player, self.pointers)?
+                    .time(self.frames.unwrap_or(if self.sweep { 40 } else { 200 }))?;
                 if !self.json && timings.is_empty() {
                     say("engine         size   glyphs  step ms  draw ms  frame ms   p99 ms      fps  runs on")?;
                 }

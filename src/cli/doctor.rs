@@ -24,8 +24,10 @@ const SCRIPTS: [(&str, &str); 9] = [
     ("emoji", "🧵"),
 ];
 
+type Findings = fn() -> Vec<String>;
+
 pub fn run() -> Result<()> {
-    let sections: [(&str, fn() -> Vec<String>); 6] = [
+    let sections: [(&str, Findings); 6] = [
         ("CPU", || vec![Engine::cpu().hardware()]),
         ("Adapters", adapters),
         ("Monitors", monitors),

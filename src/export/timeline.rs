@@ -98,9 +98,9 @@ impl<'a, 'p> Timeline<'a, 'p> {
 /// time, so the glyphs glide home and none is ever drawn twice.
 fn closed(mut state: State, [start, end]: &[State; 2], progress: f32) -> State {
     for (index, (position, motion)) in state.positions.iter_mut().zip(&mut state.motions).enumerate() {
-        for axis in 0..2 {
+        for (axis, position) in position.iter_mut().enumerate() {
             let missed = (end.positions[index][axis] - start.positions[index][axis]) * progress;
-            position[axis] -= missed;
+            *position -= missed;
             motion.previous[axis] -= missed;
         }
         motion.energy -= (end.motions[index].energy - start.motions[index].energy) * progress;

@@ -51,12 +51,14 @@ impl Codec {
                 format!("-vf {TO_BT709},format=yuv420p {TAG_BT709} -crf 16 -preset fast -movflags +faststart -f mp4")
             }
             Self::Vp9 => {
-                format!("-vf {TO_BT709},format=yuv{alpha}420p {TAG_BT709} -crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm")
+                format!(
+                    "-vf {TO_BT709},format=yuv{alpha}420p {TAG_BT709} -crf 22 -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm"
+                )
             }
             Self::ProRes if transparent => {
-                format!("-vf {TO_BT709},format=yuva444p10le {TAG_BT709} -profile:v 4 -f mov")
+                format!("-vf {TO_BT709},format=yuva444p10le {TAG_BT709} -profile:v 4 -qscale:v 4 -f mov")
             }
-            Self::ProRes => format!("-vf {TO_BT709},format=yuv422p10le {TAG_BT709} -profile:v 3 -f mov"),
+            Self::ProRes => format!("-vf {TO_BT709},format=yuv422p10le {TAG_BT709} -profile:v 3 -qscale:v 4 -f mov"),
             // A palette from every frame would keep them all in memory.
             Self::Gif => "-filter_complex split[all][some];[some]trim=end_frame=12,palettegen[palette];\
                 [all][palette]paletteuse=dither=none -loop 0 -f gif"

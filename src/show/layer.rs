@@ -37,11 +37,12 @@ impl Layer {
         Self::checked(table, Path::new("")).map_err(|Fault { key, problem }| anyhow!("{key}: {problem}"))
     }
 
-    /// Reads a value as TOML would, except that text needs no quotes.
+    /// Reads a value as TOML would, except that text needs no quotes and `.5` no zero.
     pub fn of_text(key: &str, text: &str) -> Result<Self> {
         let takes_text = Rule::find(key).is_some_and(|rule| rule.kind() == "string");
         let parsed = text.trim().parse::<Value>().ok().filter(|value| value.is_str() || !takes_text);
-        Self::of(key, parsed.unwrap_or_else(|| text.into()))
+        let number = || text.trim().parse().ok().filter(|_| !takes_text).map(Value::Float);
+        Self::of(key, parsed.or_else(number).unwrap_or_else(|| text.into()))
     }
 
     fn checked(mut table: Table, folder: &Path) -> Result<Self, Fault> {

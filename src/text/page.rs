@@ -45,14 +45,16 @@ impl Format {
         let mut setter = self.setter();
         let (mut rows, next) = self.wrap(&mut setter, text, start);
         let mut source = Cow::Borrowed(text);
-        if self.repeat && start == 0 && next.is_none() {
+        let is_short = start == 0 && rows.len() < self.rows as usize;
+        // Even on one row, a word or two should fill it.
+        if self.repeat && (is_short || (start == 0 && next.is_none() && self.rows == 1)) {
             let (gap, copies) = match text.contains('\n') {
                 true => ("\n\n", self.rows as usize / rows.len()),
                 false => (" ", (self.columns as usize + 1) * self.rows as usize / (setter.width(text) as usize + 1)),
             };
             source = [text, gap].concat().repeat(copies + 1).into();
             (rows, _) = self.wrap(&mut setter, &source, 0);
-        } else if start == 0 && next.is_none() {
+        } else if is_short {
             // A short text that does not repeat hangs in the middle.
             rows.splice(0..0, vec![0..0; (self.rows as usize - rows.len()) / 2]);
         }

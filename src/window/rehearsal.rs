@@ -32,7 +32,7 @@ pub struct Drill(u32);
 impl Drill {
     pub fn next(&mut self, gpu: &Gpu) -> Option<Sabotage> {
         self.0 = self.0.saturating_add(1);
-        let round = (self.0 / DRILL_GAP).checked_sub(1).filter(|_| self.0 % DRILL_GAP == 0)? as usize;
+        let round = (self.0 / DRILL_GAP).checked_sub(1).filter(|_| self.0.is_multiple_of(DRILL_GAP))? as usize;
         if round == FAILURES.len() {
             log::info!("drill: the device is destroyed");
             gpu.device.destroy();

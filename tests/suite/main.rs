@@ -2,7 +2,6 @@
 
 mod agreement;
 mod commands;
-mod docs;
 mod export;
 mod flashes;
 mod limits;
@@ -17,6 +16,8 @@ mod vectors;
 
 #[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod docs;
 #[cfg(target_os = "linux")]
 mod installation;
 #[cfg(target_os = "linux")]

@@ -86,7 +86,7 @@ fn field() {
             {
                 let tint = match cell & 255 {
                     kernel::TILE_CALM => '0',
-                    ..kernel::TILE_STRONG => '1',
+                    kernel::TILE_LINE..kernel::TILE_STRONG => '1',
                     _ => '2',
                 };
                 same += u32::from((frame.cells.as_ref().unwrap().letters[*cell as u8 as usize], tint) == expected);

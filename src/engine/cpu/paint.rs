@@ -96,7 +96,7 @@ impl CpuEngine {
     }
 
     /// Fills part of a window's pixels with a picture, placed by a stamp whose centre is the picture's.
-    /// The picture is followed by `atlas::slack` pixels of anything.
+    /// The picture covers the part, and is followed by `atlas::slack` pixels of anything.
     pub fn blit(
         &self,
         picture: &[Pixel],

@@ -148,6 +148,9 @@ fn paint_tile<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, tile: &Tile, tex
 #[inline(always)]
 pub fn blit<S: Simd>(simd: S, band: &mut Band, picture: &[Pixel], size: [u32; 2], place: &Stamp, columns: [u32; 2]) {
     let mapping = Mapping::new(simd, place);
+    if place.axis[0].abs() + place.axis[1].abs() == 1.0 {
+        return copy_turned(band, picture, size, &mapping, columns);
+    }
     for (y, row) in (band.region.origin[1] as i32..).zip(band.pixels.chunks_mut(band.region.size[0] as usize)) {
         let row = &mut row[..columns[1] as usize];
         for x in (columns[0] as usize..row.len()).step_by(S::u32s::LEN) {
@@ -163,6 +166,22 @@ pub fn blit<S: Simd>(simd: S, band: &mut Band, picture: &[Pixel], size: [u32; 2]
             let (u, v) = (u.bitcast::<S::i32s>().max(0).min(right), v.bitcast::<S::i32s>().max(0).min(bottom));
             let texels = &picture[line * size[0] as usize + column..];
             write_pixels::<S>(mapping.sample(simd, texels, size[0] as usize, [u.bitcast(), v.bitcast()]), row, x);
+        }
+    }
+}
+
+/// A quarter turn at the same size needs no filter. Columns go in blocks, so that both pictures stay in the cache.
+#[inline(always)]
+fn copy_turned<S: Simd>(band: &mut Band, picture: &[Pixel], size: [u32; 2], mapping: &Mapping<S>, columns: [u32; 2]) {
+    let ([width, height], [cosine, sine]) = (size.map(i64::from), mapping.turn.map(|part| part >> FRACTION));
+    for left in (columns[0]..columns[1]).step_by(4 * WIDEST) {
+        for (y, row) in (band.region.origin[1] as i32..).zip(band.pixels.chunks_mut(band.region.size[0] as usize)) {
+            let [u, v] = mapping.place(left as i32, y);
+            let mut at = ((v >> (FRACTION - 1)) + height) / 2 * width + ((u >> (FRACTION - 1)) + width) / 2;
+            for pixel in row[left as usize..columns[1] as usize].iter_mut().take(4 * WIDEST) {
+                *pixel = picture[at as usize];
+                at += cosine - sine * width;
+            }
         }
     }
 }

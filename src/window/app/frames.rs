@@ -166,6 +166,9 @@ impl App {
             log::warn!("the window's surface was lost, and is made again");
             output.presenter = None;
         }
+        if self.vitals.frames == 1 {
+            log::debug!("the first frame is shown");
+        }
         self.dirty |= outcome != Outcome::Shown;
         Ok(())
     }
