@@ -8,8 +8,8 @@ use wgsl_to_wgpu::{Module, ModulePath, TypePath, WriteOptions};
 const MODULES: [(&str, &[&str]); 4] = [
     ("field", &["types", "flow", "field"]),
     ("cloth", &["types", "flow", "cloth"]),
-    ("draw", &["types", "draw"]),
-    ("blit", &["blit"]),
+    ("draw", &["types", "cover", "draw"]),
+    ("blit", &["cover", "blit"]),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -10,11 +10,6 @@ struct Blit {
 @group(0) @binding(1) var picture: texture_2d<f32>;
 @group(0) @binding(2) var bilinear: sampler;
 
-@vertex
-fn cover(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
-    return vec4f(vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
-}
-
 @fragment
 fn copy(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let away = position.xy - blit.centre;

@@ -31,11 +31,6 @@ struct Placement {
 @group(1) @binding(3) var bilinear: sampler;
 
 // The field's cells tile the canvas, so one triangle draws them all: each pixel is written once, with no blending.
-@vertex
-fn cover(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
-    return vec4f(vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
-}
-
 @fragment
 fn paint_ground(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = vec2u(position.xy + view.origin);

@@ -10,7 +10,7 @@ use crate::{
     colour::Pixel,
     engine::{Encoding, Engine},
     input::{Event, PointerId},
-    scene::STEPS_PER_SECOND,
+    show::STEPS_PER_SECOND,
 };
 
 /// Steps that stir the scene before it is timed, and then frames that warm the caches.

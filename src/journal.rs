@@ -1,8 +1,10 @@
 //! The log, on standard error. A problem that repeats is logged once, and the latest is kept for the status file.
 
 use std::{
+    cell::Cell,
     collections::VecDeque,
     io::Write,
+    panic::{self, AssertUnwindSafe},
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
@@ -17,6 +19,8 @@ struct Journal {
 }
 
 static JOURNAL: Mutex<Journal> = Mutex::new(Journal { seen: VecDeque::new(), last_error: None });
+
+thread_local!(static CONTAINING: Cell<bool> = const { Cell::new(false) });
 
 fn journal() -> MutexGuard<'static, Journal> {
     JOURNAL.lock().unwrap_or_else(PoisonError::into_inner)
@@ -61,7 +65,17 @@ impl Log for Logger {
 
 pub fn start(verbose: bool) {
     log::set_logger(&Logger).ok();
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| if CONTAINING.get() { log::debug!("{panic}") } else { report(panic) }));
     log::set_max_level(if verbose { LevelFilter::Debug } else { LevelFilter::Info });
+}
+
+/// Calls into a library that is known to panic where it should return an error.
+pub fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let outer = CONTAINING.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    CONTAINING.set(outer);
+    outcome.ok()
 }
 
 pub fn last_error() -> Option<String> {

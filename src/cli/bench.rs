@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{
-    options::{Backends, Machine, Script, Subject},
+    options::{Backends, Run},
     say,
 };
 use crate::{
@@ -33,31 +33,28 @@ pub struct Bench {
     #[arg(long, conflicts_with = "size")]
     sweep: bool,
     #[command(flatten)]
-    subject: Subject,
-    #[command(flatten)]
-    script: Script,
-    #[command(flatten)]
-    machine: Machine,
+    run: Run,
 }
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        self.machine.start_threads()?;
-        let (cues, choice) = (self.script.cues()?, &self.machine.choice);
-        let devices: Vec<Option<Gpu>> = if self.sweep && self.machine.backend == Backends::Auto {
+        self.run.machine.start_threads()?;
+        let (cues, choice) = (self.run.script.cues()?, &self.run.machine.choice());
+        let devices: Vec<Option<Gpu>> = if self.sweep && self.run.machine.backend == Backends::Auto {
             let gpu = Gpu::for_backend(Backend::Gpu, choice, None).inspect_err(|why| log::warn!("{why:#}"));
             [None].into_iter().chain(gpu).collect()
         } else {
-            self.machine
+            self.run
+                .machine
                 .backends()
                 .iter()
                 .map(|&backend| Gpu::for_backend(backend, choice, None))
                 .collect::<Result<_>>()?
         };
-        let sizes = if self.sweep { SWEEP.map(Some).to_vec() } else { vec![self.subject.size] };
+        let sizes = if self.sweep { SWEEP.map(Some).to_vec() } else { vec![self.run.subject.size] };
         let mut timings = Vec::new();
         for size in sizes {
-            let mut subject = self.subject.clone();
+            let mut subject = self.run.subject.clone();
             subject.size = size;
             for device in &devices {
                 let player = Player { stage: subject.stage(cues.clone())?, engine: Engine::on(device.as_ref())? };

@@ -4,11 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::{
-    misuse,
-    options::{Machine, Script, Subject},
-    say,
-};
+use super::{misuse, options::Run, say};
 use crate::{
     Backend,
     engine::{
@@ -24,11 +20,7 @@ pub struct Compare {
     #[arg(short, long, visible_alias = "diff", value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    subject: Subject,
-    #[command(flatten)]
-    script: Script,
-    #[command(flatten)]
-    machine: Machine,
+    run: Run,
 }
 
 impl Compare {
@@ -36,9 +28,9 @@ impl Compare {
         if self.output.as_ref().is_some_and(|path| !matches!(Format::of(path), Ok(Format::Png))) {
             return Err(misuse("the difference picture must be a .png"));
         }
-        self.machine.start_threads()?;
-        let mut stage = self.subject.stage(self.script.cues()?)?;
-        let mut engines = [Engine::cpu(), Engine::open(Backend::Gpu, &self.machine.choice)?];
+        self.run.machine.start_threads()?;
+        let mut stage = self.run.subject.stage(self.run.script.cues()?)?;
+        let mut engines = [Engine::cpu(), Engine::open(Backend::Gpu, &self.run.machine.choice())?];
         say(format_args!("cpu: {}\ngpu: {}\n", engines[0].hardware(), engines[1].hardware()))?;
         let (positions, pixels) =
             (format!("positions within {POSITION_TOLERANCE} px"), format!("inked pixels within {PIXEL_TOLERANCE}/255"));

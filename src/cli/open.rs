@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     misuse,
-    options::{Backends, Machine, Script, Subject},
+    options::{Backends, Run},
     values::{self, DAY},
 };
 use crate::{
@@ -21,11 +21,7 @@ const WINDOW_SIZE: [u32; 2] = [1280, 720];
 #[derive(clap::Args)]
 pub struct Open {
     #[command(flatten)]
-    subject: Subject,
-    #[command(flatten)]
-    script: Script,
-    #[command(flatten)]
-    machine: Machine,
+    run: Run,
     /// Save the input to a file, for --replay
     #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     record: Option<PathBuf>,
@@ -120,18 +116,18 @@ struct Installation {
 impl Open {
     pub fn run(self) -> Result<()> {
         let plan = self.plan()?;
-        self.machine.start_threads()?;
+        self.run.machine.start_threads()?;
         let (installation, seconds) = (self.installation, Duration::from_secs_f64);
         window::run(Options {
-            shows: [self.subject.show.clone()].into_iter().chain(installation.playlist).collect(),
-            flags: self.subject.flags()?,
+            shows: [self.run.subject.show.clone()].into_iter().chain(installation.playlist).collect(),
+            flags: self.run.subject.flags()?,
             dwell: seconds(installation.dwell.max(1.0)),
             hours: installation.hours,
-            cues: self.script.cues()?,
+            cues: self.run.script.cues()?,
             paused_at: self.at,
             record: self.record,
-            backends: self.machine.backends(),
-            choice: self.machine.choice,
+            backends: self.run.machine.backends(),
+            choice: self.run.machine.choice(),
             plan,
             max_fps: self.screens.max_fps,
             test_pattern: self.screens.test_pattern,
@@ -163,7 +159,7 @@ impl Open {
                 )));
             }
         };
-        let side_by_side = self.machine.backend == Backends::Both;
+        let side_by_side = self.run.machine.backend == Backends::Both;
         if side_by_side && (wall.is_some() || !output.is_empty()) {
             return Err(misuse("--backend both needs a single window, not a wall"));
         }
@@ -178,9 +174,9 @@ impl Open {
             quarter_turns: self.screens.rotate.parse::<u32>()? / 90,
             render_scale: self.screens.render_scale,
             drift: self.installation.drift.unwrap_or(if kiosk { KIOSK_DRIFT } else { 0 }),
-            size: self.subject.size,
+            size: self.run.subject.size,
             default_size: [WINDOW_SIZE[0] * if side_by_side { 3 } else { 2 } / 2, WINDOW_SIZE[1]],
-            scale: self.subject.scale,
+            scale: self.run.subject.scale,
         })
     }
 }

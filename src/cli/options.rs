@@ -8,7 +8,10 @@ use clap::{Args, ValueEnum};
 use super::{misuse, values};
 use crate::{
     Backend, Player, Show, Viewport,
-    engine::{Engine, gpu::Choice},
+    engine::{
+        Engine,
+        gpu::{Api, Choice},
+    },
     input::recording::Recording,
     limits,
     show::{Layer, presets},
@@ -17,6 +20,7 @@ use crate::{
 
 /// The canvas of a file, unless it is given.
 pub const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
+const APIS: [(&str, Api); 3] = [("vulkan", Api::Vulkan), ("metal", Api::Metal), ("dx12", Api::Dx12)];
 
 /// What to show, and on what canvas.
 #[derive(Args, Clone)]
@@ -118,8 +122,12 @@ pub struct Machine {
     /// The engine
     #[arg(long, default_value = "auto")]
     pub backend: Backends,
-    #[command(flatten)]
-    pub choice: Choice,
+    /// The graphics adapter, by its number in `doctor` or part of its name
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// The graphics API
+    #[arg(long, value_parser = APIS.map(|(name, _)| name))]
+    api: Option<String>,
     /// Threads for the CPU engine [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -141,11 +149,29 @@ impl Machine {
         }
     }
 
-    pub fn player(&self, subject: &Subject, cues: Cues) -> Result<Player> {
-        let &[backend] = self.backends() else {
+    pub fn choice(&self) -> Choice {
+        let api = APIS.into_iter().find(|(name, _)| Some(*name) == self.api.as_deref()).map(|(_, api)| api);
+        Choice { adapter: self.adapter.clone(), api }
+    }
+}
+
+/// All that a command needs to run a show.
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[command(flatten)]
+    pub script: Script,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+impl Run {
+    pub fn player(&self, cues: Cues) -> Result<Player> {
+        let &[backend] = self.machine.backends() else {
             return Err(misuse("--backend both is for the window and bench; choose auto, gpu or cpu"));
         };
-        self.start_threads()?;
-        Ok(Player { stage: subject.stage(cues)?, engine: Engine::open(backend, &self.choice)? })
+        self.machine.start_threads()?;
+        Ok(Player { stage: self.subject.stage(cues)?, engine: Engine::open(backend, &self.machine.choice())? })
     }
 }

@@ -11,12 +11,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{
     misuse,
-    options::{Machine, Script, Subject},
+    options::Run,
     values::{self, DAY},
 };
 use crate::{
     export::{self, Codec, Format, Job, Motion},
-    scene::STEPS_PER_SECOND,
+    show::STEPS_PER_SECOND,
     stage::Cues,
 };
 
@@ -56,19 +56,15 @@ pub struct Render {
     #[arg(long)]
     reveal: bool,
     #[command(flatten)]
-    subject: Subject,
-    #[command(flatten)]
-    script: Script,
-    #[command(flatten)]
-    machine: Machine,
+    run: Run,
 }
 
 impl Render {
     pub fn run(self) -> Result<()> {
-        let mut cues = Cues { reveal: self.reveal, ..self.script.cues()? };
+        let mut cues = Cues { reveal: self.reveal, ..self.run.script.cues()? };
         let job = self.job(&cues).map_err(misuse)?;
         cues.clock.period = job.motion.as_ref().and_then(Motion::period);
-        let mut player = self.machine.player(&self.subject, cues)?;
+        let mut player = self.run.player(cues)?;
         let show = &player.stage.scene.show;
         ensure!(!self.reveal || show.secret.is_some(), "--reveal: this show has no hidden message");
         let target = job.path.canonicalize().ok();

@@ -3,10 +3,7 @@
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
 
-use super::{
-    options::{Machine, Script, Subject},
-    say,
-};
+use super::{options::Run, say};
 use crate::{
     Player,
     soak::{self, Crowd},
@@ -21,16 +18,12 @@ pub struct Soak {
     #[arg(long, value_name = "N", default_value = "2000000", value_parser = clap::value_parser!(u64).range(1..))]
     steps: u64,
     #[command(flatten)]
-    subject: Subject,
-    #[command(flatten)]
-    script: Script,
-    #[command(flatten)]
-    machine: Machine,
+    run: Run,
 }
 
 impl Soak {
     pub fn run(self) -> Result<()> {
-        let mut player = self.machine.player(&self.subject, self.script.cues()?)?;
+        let mut player = self.run.player(self.run.script.cues()?)?;
         let mut crowd = Crowd::new(player.stage.scene.show.settings.seed);
         let mut early = 0.0;
         for step in (0..self.steps).progress_with(ProgressBar::new(self.steps).with_finish(ProgressFinish::AndClear)) {

@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail, ensure};
 use timeline::Timeline;
 pub use video::Codec;
 
-use crate::{Player, engine::Encoding, files, scene::STEPS_PER_SECOND};
+use crate::{Player, engine::Encoding, files, show::STEPS_PER_SECOND};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {

@@ -9,7 +9,8 @@ use crate::{
     Player,
     engine::{Engine, State},
     kernel::HEAT_ONE,
-    scene::{Region, STEPS_PER_SECOND},
+    scene::Region,
+    show::STEPS_PER_SECOND,
     stage::Frame,
 };
 

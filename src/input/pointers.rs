@@ -5,7 +5,7 @@
 use super::{MAX_POINTERS, PointerId};
 use crate::{
     kernel::{self, Pointer},
-    scene::STEPS_PER_SECOND,
+    show::STEPS_PER_SECOND,
     show::settings,
 };
 
@@ -163,7 +163,7 @@ impl Pointers {
 
         for (index, slot) in self.slots.iter_mut().enumerate() {
             let leads = index == self.lead && (!abandoned || autopilot.is_some());
-            slot.weight += (f32::from(slot.live || leads) - slot.weight) * FADE;
+            slot.weight += (f32::from(slot.live || slot.just_pressed || leads) - slot.weight) * FADE;
             if slot.weight < FAINTEST {
                 slot.weight = 0.0;
             }
@@ -177,13 +177,15 @@ impl Pointers {
             slot.velocity = mix(slot.velocity, velocity.map(|part| part * cap), speed_follow);
             (slot.aim, slot.centre) = (aim, mix(slot.centre, aim, follow));
             slot.grip = match (slot.down, std::mem::take(&mut slot.just_pressed)) {
-                (false, _) => kernel::GRIP_NONE,
-                (true, true) => kernel::GRIP_PRESS,
+                // A tap that began and ended between two steps lasts for one.
+                (_, true) => kernel::GRIP_PRESS,
+                (false, false) => kernel::GRIP_NONE,
                 (true, false) => kernel::GRIP_HOLD,
             };
             slot.sink_stays -= STEP;
-            if slot.sink != slot.down && slot.sink_stays <= 0.0 {
-                (slot.sink, slot.sink_stays) = (slot.down, SHORTEST_MODE);
+            let pressed = slot.grip != kernel::GRIP_NONE;
+            if slot.sink != pressed && slot.sink_stays <= 0.0 {
+                (slot.sink, slot.sink_stays) = (pressed, SHORTEST_MODE);
             }
             slot.held = if slot.grip == kernel::GRIP_HOLD { slot.held + STEP } else { 0.0 };
             (slot.idle, slot.parked) = (slot.idle + STEP, slot.parked + STEP);

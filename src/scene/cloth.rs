@@ -3,10 +3,11 @@
 use anyhow::{Result, ensure};
 use bytemuck::Zeroable;
 
-use super::{STEPS_PER_SECOND, Viewport, single};
+use super::{Viewport, single};
 use crate::{
     kernel::{Cloth, Ink},
     limits,
+    show::STEPS_PER_SECOND,
     show::{Show, settings::Settings},
     text::script,
 };

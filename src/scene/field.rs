@@ -6,12 +6,13 @@ use anyhow::{Result, ensure};
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::{Hanging, STEPS_PER_SECOND, Viewport, single};
+use super::{Hanging, Viewport, single};
 use crate::{
     atlas::{Art, Coat, Look, Window},
     colour::{self, Colour, Pixel},
     kernel::{self, Field, Flow, NoiseLayer},
     limits,
+    show::STEPS_PER_SECOND,
     show::{
         Show,
         settings::{Blend, Settings},

@@ -20,8 +20,6 @@ pub use viewport::{Region, Viewport};
 
 use crate::{kernel::Params, show::Show};
 
-pub const STEPS_PER_SECOND: f64 = 60.0;
-
 /// A part that is slow to make, kept with all that it was made from so that the next scene can reuse it.
 pub struct Made<Recipe, Part> {
     recipe: Recipe,

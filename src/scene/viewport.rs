@@ -19,7 +19,11 @@ impl Viewport {
             [width, height].iter().all(|side| (1..=limit).contains(side)),
             "a canvas of {width}x{height} is outside the limit of 1 to {limit} px a side"
         );
-        Ok(Self { size: [width, height], scale: (f64::from(width.min(height)) / 1080.0).max(1.0) })
+        Ok(Self { size: [width, height], scale: Self::natural_scale(width.min(height).into()) })
+    }
+
+    pub(crate) fn natural_scale(shorter_side: f64) -> f64 {
+        (shorter_side / 1080.0).max(1.0)
     }
 
     /// The same canvas with a chosen number of device pixels to a logical one.

@@ -17,6 +17,8 @@ use settings::Settings;
 
 use crate::{files, limits, secret::Secret, text};
 
+/// The rate of the steps that settings are measured in.
+pub const STEPS_PER_SECOND: f64 = 60.0;
 const DEFAULT_TEXT: &str = include_str!("../../assets/text.txt");
 
 /// Everything that an artist chooses: the settings, the words, and any message hidden in them.

@@ -3,7 +3,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::{kernel::Field, scene::STEPS_PER_SECOND};
+use crate::{kernel::Field, show::STEPS_PER_SECOND};
 
 /// How much a loop may change a speed in order to close.
 const LOOP_TOLERANCE: f64 = 1.2;

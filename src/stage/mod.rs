@@ -249,7 +249,7 @@ fn autopilot(scene: &Scene, clock: &Clock) -> Option<[f32; 2]> {
     scene.show.settings.pointer.autopilot.then(|| clock.autopilot(scene.viewport.logical()))
 }
 
-/// Steps after which the widest swing has shrunk to a hundredth of a pixel. A short cloth rings, and a long one creeps.
+/// Steps after which the widest swing has died away. A short cloth rings, and a long one creeps.
 fn settling_steps(cloth: &Cloth) -> u64 {
     let (drag, length) = (1.0 - cloth.damping, cloth.tether * cloth.grid[1] as f32);
     (22.0 / drag + 12.0 * drag * length / cloth.gravity) as u64

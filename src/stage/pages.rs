@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use crate::{
     kernel::Ink,
-    scene::{STEPS_PER_SECOND, Sheet, Typesetting},
+    scene::{Sheet, Typesetting},
+    show::STEPS_PER_SECOND,
     show::settings,
 };
 

@@ -1,10 +1,6 @@
 //! Which hover zones are lit, and whether the message has been solved.
 
-use crate::{
-    input::Pointers,
-    kernel::ZONES,
-    scene::{STEPS_PER_SECOND, Scene},
-};
+use crate::{input::Pointers, kernel::ZONES, scene::Scene, show::STEPS_PER_SECOND};
 
 /// Seconds that a zone takes to light.
 const RISE: f64 = 0.3;

@@ -9,12 +9,14 @@ use std::{
 use anyhow::Result;
 use winit::window::Window;
 
+use super::present::check_fits;
 use crate::{
     Backend,
     engine::{
         Engine,
-        gpu::{Choice, Gpu},
+        gpu::{self, Choice, Gpu},
     },
+    journal,
     stage::Frame,
 };
 
@@ -44,6 +46,9 @@ pub struct Engines {
     wait: Duration,
     /// When the last GPU started, unless none ever has.
     started: Option<Instant>,
+    was_software: bool,
+    /// What was logged when it failed.
+    complaint: Option<String>,
 }
 
 impl Engines {
@@ -61,6 +66,8 @@ impl Engines {
             retry: retry.filter(|_| wanted != Backend::Cpu),
             wait: FIRST_WAIT,
             started: None,
+            was_software: false,
+            complaint: None,
         }
     }
 
@@ -75,18 +82,20 @@ impl Engines {
     /// Moves the last engine to the GPU with its state. Returns false if `auto` finds none at the start.
     pub fn start_gpu(&mut self, window: &Arc<Window>, frame: &Frame) -> Result<bool> {
         self.retry = None;
-        let window = Some(window.clone().into());
+        let (size, window) = (window.inner_size().into(), Some(window.clone().into()));
         let gpu = match self.started {
             None => Gpu::for_backend(self.wanted, &self.choice, window),
-            Some(_) => {
-                Gpu::open(&self.choice, self.wanted == Backend::Gpu || self.choice.adapter.is_some(), window).map(Some)
-            }
+            // A software adapter must not take the place of a card that is slow to come back.
+            Some(_) => Gpu::open(&self.choice, self.was_software, window).map(Some),
         };
         let mut take_over = |gpu: Option<Gpu>| {
             let (Some(gpu), Some(last)) = (gpu, self.running.last_mut()) else { return Ok(false) };
+            check_fits(&gpu, size)?;
             let mut engine = Engine::on(Some(&gpu))?;
             engine.load(last.state()?)?;
             engine.stamp(frame)?;
+            self.was_software = gpu::is_software(&gpu.adapter);
+            self.complaint.take().inspect(|it| journal::forget(it));
             (*last, self.gpu, self.started) = (engine, Some(gpu), Some(Instant::now()));
             Ok(true)
         };
@@ -104,7 +113,11 @@ impl Engines {
         alone && on_gpu
     }
 
-    pub fn recover(&mut self) {
+    pub fn recover(&mut self, error: &anyhow::Error) {
+        log::error!(
+            "{}",
+            self.complaint.insert(format!("{error:#}; carrying on with the CPU engine until the GPU returns"))
+        );
         if self.started.is_some_and(|started| started.elapsed() > LONGEST_WAIT) {
             self.wait = FIRST_WAIT;
         }

@@ -22,6 +22,14 @@ pub struct Hands {
 }
 
 impl Hands {
+    pub fn let_go(&mut self, mut emit: impl FnMut(Event)) {
+        self.down = false;
+        self.mouse.take().inspect(|_| emit(Event::Lift(PointerId::MOUSE)));
+        for (place, finger) in self.fingers.iter_mut().enumerate() {
+            finger.take().inspect(|_| emit(Event::Lift(finger_id(place))));
+        }
+    }
+
     /// `locate` takes a place in the window to one on the canvas.
     pub fn feel(
         &mut self,
@@ -42,12 +50,7 @@ impl Hands {
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => {
                 emit(Event::Wheel(-by.y as f32 / TRAVEL.1))
             }
-            WindowEvent::Focused(false) => {
-                (self.mouse, self.down) = (None, false);
-                for (place, finger) in self.fingers.iter_mut().enumerate() {
-                    finger.take().inspect(|_| emit(Event::Lift(finger_id(place))));
-                }
-            }
+            WindowEvent::Focused(false) => return self.let_go(emit),
             WindowEvent::Touch(Touch { phase, location, id, .. }) => {
                 (self.mouse, self.down, self.last_touch) = (None, false, Some(now));
                 let place_of = |finger| self.fingers.iter().position(|it| *it == finger);

@@ -83,10 +83,14 @@ impl Keys {
 
     pub fn compose(&mut self, ime: &Ime) {
         self.composing.clear();
+
         match ime {
-            Ime::Preedit(text, _) => self.composing.extend(text.chars().take(SHOWN)),
+            Ime::Preedit(text, _) if !text.is_empty() => {
+                self.composing.extend(text.chars().take(SHOWN));
+                self.add("");
+            }
             Ime::Commit(text) => self.add(text),
-            Ime::Enabled | Ime::Disabled => {}
+            _ => {}
         }
     }
 
@@ -103,7 +107,7 @@ impl Keys {
     /// What the prompt shows, which is nothing until someone types.
     pub fn prompt(&mut self, now: Instant) -> String {
         if self.expires.take_if(|expires| *expires <= now).is_some() {
-            (self.answer, self.verdict) = Default::default();
+            (self.answer, self.composing, self.verdict) = Default::default();
         }
         if self.answer.is_empty() && self.composing.is_empty() {
             return self.verdict.into();

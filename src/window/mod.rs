@@ -1,6 +1,7 @@
 //! Windows, walls and everything that needs a real clock.
 
 mod app;
+mod edits;
 mod engines;
 mod hands;
 #[cfg(target_os = "linux")]
@@ -18,6 +19,7 @@ mod programme;
 mod rehearsal;
 mod screens;
 mod vitals;
+mod watch;
 
 use std::{net::SocketAddr, path::PathBuf, thread, time::Duration};
 
@@ -63,8 +65,12 @@ enum Nudge {
     Quit,
 }
 
-fn event_loop() -> Result<EventLoop<Nudge>> {
-    EventLoop::with_user_event().build().map_err(|error| {
+/// A kiosk has no menu on macOS, where Cmd+Q and Cmd+H would come with it.
+fn event_loop(#[cfg_attr(not(target_os = "macos"), expect(unused_variables))] kiosk: bool) -> Result<EventLoop<Nudge>> {
+    let mut builder = EventLoop::with_user_event();
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, !kiosk);
+    builder.build().map_err(|error| {
         log::debug!("{error}");
         anyhow!(
             "there is no display to open a window on; set DISPLAY or WAYLAND_DISPLAY, or use `glyphloom render -o FILE`"
@@ -75,7 +81,7 @@ fn event_loop() -> Result<EventLoop<Nudge>> {
 pub fn run(options: Options) -> Result<()> {
     // A broken show is reported before a missing display.
     let (mut programme, show) = programme::Programme::open(&options)?;
-    let event_loop = event_loop()?;
+    let event_loop = event_loop(options.kiosk)?;
     let (quitter, waker) = (event_loop.create_proxy(), event_loop.create_proxy());
     ctrlc::set_handler(move || {
         quitter.send_event(Nudge::Quit).ok();
@@ -107,7 +113,9 @@ fn prefers_reduced_motion() -> bool {
 /// The display stays awake until the process ends. The guard is never dropped, because that can panic.
 pub fn keep_awake() -> Result<std::mem::ManuallyDrop<keepawake::KeepAwake>> {
     let mut request = keepawake::Builder::default();
-    let guard = request.display(true).reason("an exhibition is running").app_name("glyphloom").create();
+    request.reason("an exhibition is running").app_name("glyphloom").app_reverse_domain("glyphloom");
+    // Windows sleeps with the display held awake, unless it is asked for both.
+    let guard = request.display(true).idle(cfg!(windows)).create();
     guard.map(std::mem::ManuallyDrop::new).map_err(|error| {
         anyhow!("cannot keep the display awake ({error}); turn off screen blanking in the system's settings")
     })

@@ -1,4 +1,4 @@
-//! Monitors by name or number. Handles go stale when a cable is pulled, so none is kept.
+//! Monitors by name or number. They are listed afresh each time, because a cable may have been pulled.
 
 use anyhow::Result;
 use winit::{
@@ -42,7 +42,7 @@ pub fn list_monitors() -> Result<Vec<String>> {
     }
 
     let mut lister = Lister(Vec::new());
-    super::event_loop()?.run_app(&mut lister)?;
+    super::event_loop(false)?.run_app(&mut lister)?;
     anyhow::ensure!(!lister.0.is_empty(), "none is connected");
     Ok(lister.0)
 }

@@ -22,12 +22,16 @@ const PATIENCE: Duration = Duration::from_millis(300);
 /// A smaller window counts as hidden, so that shrinking one to nothing does not lay the show out again.
 const SMALLEST: u32 = 16;
 
+type Desktop = (PhysicalPosition<i32>, PhysicalSize<i32>);
+
 pub struct Output {
     /// Declared first, so that it is dropped before its window.
     pub presenter: Option<Presenter>,
     pub window: Arc<Window>,
-    /// The monitor that it was put on.
-    pub monitor: Option<String>,
+    /// The monitor that it was put on. It is only ever compared, because it goes stale when a cable is pulled.
+    pub monitor: Option<MonitorHandle>,
+    /// The desktop that it was made to cover, if it spans.
+    pub desktop: Option<Desktop>,
     pub size: [u32; 2],
     pub occluded: bool,
     pub minimised: bool,
@@ -73,11 +77,13 @@ impl Output {
         }
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         window.set_cursor_visible(!kiosk);
-        let (monitor, size) = (monitor.and_then(MonitorHandle::name), window.inner_size().into());
+        let (monitor, size) = (monitor.cloned(), window.inner_size().into());
+        let desktop = (plan.span && monitor.is_none()).then(|| desktop(&monitors));
         Ok(Self {
             presenter: None,
             window,
             monitor,
+            desktop,
             size,
             occluded: false,
             minimised: false,
@@ -108,7 +114,7 @@ impl Output {
 }
 
 /// The rectangle round all the monitors.
-fn desktop(monitors: &[MonitorHandle]) -> (PhysicalPosition<i32>, PhysicalSize<i32>) {
+pub fn desktop(monitors: &[MonitorHandle]) -> Desktop {
     let edges = monitors.iter().map(|monitor| {
         let (at, size) = (monitor.position(), monitor.size().cast::<i32>());
         [at.x, at.y, at.x + size.width, at.y + size.height]

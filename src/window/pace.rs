@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::scene::STEPS_PER_SECOND;
+use crate::show::STEPS_PER_SECOND;
 
 /// The longest gap between frames that is still made up.
 const LONGEST_GAP: Duration = Duration::from_millis(70);

@@ -127,7 +127,8 @@ impl Plan {
         }
         let viewport = Viewport::new(canvas[0], canvas[1])?;
         let shorter = f64::from(canvas[0].min(canvas[1]) - 2 * self.drift) / self.render_scale;
-        let natural = if fullscreen || self.span { least_scale.max(shorter / 1080.0) } else { least_scale };
+        let natural =
+            if fullscreen || self.span { least_scale.max(Viewport::natural_scale(shorter)) } else { least_scale };
         let scale =
             (self.scale.unwrap_or(natural) * self.render_scale).clamp(*limits::SCALE.start(), *limits::SCALE.end());
         Ok((viewport.scaled(scale)?, panels))

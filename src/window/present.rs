@@ -2,7 +2,7 @@
 
 use std::{num::NonZeroU32, sync::Arc};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use wgpu::{CurrentSurfaceTexture as Acquired, PresentMode, TextureFormat};
 use winit::window::Window;
 
@@ -18,6 +18,7 @@ use crate::{
         Encoding, Engine,
         gpu::{Blitter, Gpu, Target},
     },
+    journal,
     stage::Frame,
 };
 
@@ -31,7 +32,7 @@ pub struct Picture<'a> {
 }
 
 /// Replaces what a surface answered, to rehearse a failure.
-pub type Sabotage = fn(Acquired) -> Acquired;
+pub type Sabotage = fn(Acquired, &Gpu) -> Acquired;
 
 pub enum Presenter {
     Soft(Box<Soft>),
@@ -124,7 +125,7 @@ impl Soft {
 
 pub struct Hard {
     gpu: Gpu,
-    surface: wgpu::Surface<'static>,
+    surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     /// The surface's format without its sRGB conversion, because the engines' colours are encoded already.
     format: TextureFormat,
@@ -132,6 +133,22 @@ pub struct Hard {
     blitter: Option<Blitter>,
     overlay: Option<GpuOverlay>,
     picture: Vec<Pixel>,
+}
+
+impl Drop for Hard {
+    /// wgpu panics here if the device was lost between acquiring a texture and presenting it.
+    fn drop(&mut self) {
+        journal::contain(|| self.surface = None);
+    }
+}
+
+pub fn check_fits(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
+    let limit = gpu.limits.max_texture_dimension_2d;
+    ensure!(
+        width.max(height) <= limit,
+        "the window is {width}x{height}, and this adapter's limit is {limit} px a side"
+    );
+    Ok(())
 }
 
 impl Hard {
@@ -151,26 +168,33 @@ impl Hard {
         configuration.format = usable.context("the display offers no 8- or 10-bit format; use --backend cpu")?;
         let format = configuration.format.remove_srgb_suffix();
         configuration.view_formats.extend(Some(format).filter(|_| configuration.format.is_srgb()));
-        let mut unpaced = [PresentMode::Mailbox, PresentMode::Immediate].into_iter().filter(|_| !leads);
-        configuration.present_mode =
-            unpaced.find(|mode| offered.present_modes.contains(mode)).unwrap_or(PresentMode::Fifo);
+        // Immediate would tear. Without Mailbox, the surfaces' own queues keep their waits from adding up.
+        let unpaced = !leads && offered.present_modes.contains(&PresentMode::Mailbox);
+        configuration.present_mode = if unpaced { PresentMode::Mailbox } else { PresentMode::Fifo };
         let (blitter, overlay, picture) = Default::default();
-        Ok(Self { gpu: gpu.clone(), surface, configuration, format, stale: true, blitter, overlay, picture })
+        Ok(Self {
+            gpu: gpu.clone(),
+            surface: Some(surface),
+            configuration,
+            format,
+            stale: true,
+            blitter,
+            overlay,
+            picture,
+        })
     }
 
     fn present(&mut self, window: &Window, picture: Picture, sabotage: Option<Sabotage>) -> Result<Outcome> {
         let Picture { frame, engines, overlay, panels, size } = picture;
-        let (gpu, limit) = (&self.gpu, self.gpu.limits.max_texture_dimension_2d);
-        if size[0].max(size[1]) > limit {
-            bail!("the window is {}x{}, and this adapter's limit is {limit} px a side", size[0], size[1]);
-        }
+        let (gpu, surface) = (&self.gpu, self.surface.as_ref().context("the surface has gone")?);
+        check_fits(gpu, size)?;
         if std::mem::take(&mut self.stale) || [self.configuration.width, self.configuration.height] != size {
             [self.configuration.width, self.configuration.height] = size;
-            self.surface.configure(&gpu.device, &self.configuration);
+            surface.configure(&gpu.device, &self.configuration);
         }
         gpu.check()?;
-        let acquired = self.surface.get_current_texture();
-        let acquired = if let Some(sabotage) = sabotage { sabotage(acquired) } else { acquired };
+        let acquired = surface.get_current_texture();
+        let acquired = if let Some(sabotage) = sabotage { sabotage(acquired, gpu) } else { acquired };
         self.stale = !matches!(acquired, Acquired::Success(_) | Acquired::Occluded);
         let texture = match acquired {
             Acquired::Success(texture) | Acquired::Suboptimal(texture) => texture,
@@ -205,6 +229,8 @@ impl Hard {
             blitter.iter().for_each(|it| it.copy(gpu, &panel.place, panel.part, &view));
             self.blitter = blitter;
         }
+        // Wayland would wait for ever for the frame that this announces.
+        gpu.check()?;
         window.pre_present_notify();
         gpu.queue.present(texture);
         gpu.check().map(|()| Outcome::Shown)

@@ -8,20 +8,29 @@ use winit::dpi::PhysicalSize;
 
 use super::{present::Sabotage, programme::Programme, screens::Screens};
 use crate::{
-    engine::{Engine, gpu::Gpu},
+    engine::Engine,
     soak::{self, Crowd},
     stage::Stage,
 };
 
 /// Good frames between one failure and the next.
 const DRILL_GAP: u32 = 8;
-const FAILURES: [(&str, Sabotage); 6] = [
-    ("suboptimal", |real| if let Acquired::Success(texture) = real { Acquired::Suboptimal(texture) } else { real }),
-    ("timed out", |_| Acquired::Timeout),
-    ("occluded", |_| Acquired::Occluded),
-    ("outdated", |_| Acquired::Outdated),
-    ("lost", |_| Acquired::Lost),
-    ("invalid", |_| Acquired::Validation),
+const FAILURES: [(&str, Sabotage); 8] = [
+    (
+        "the surface is suboptimal",
+        |real, _| if let Acquired::Success(it) = real { Acquired::Suboptimal(it) } else { real },
+    ),
+    ("the surface times out", |_, _| Acquired::Timeout),
+    ("the surface is occluded", |_, _| Acquired::Occluded),
+    ("the surface is outdated", |_, _| Acquired::Outdated),
+    ("the surface is lost", |_, _| Acquired::Lost),
+    ("the surface is invalid", |_, _| Acquired::Validation),
+    ("the device is destroyed in the middle of a frame", |real, gpu| {
+        gpu.device.destroy();
+        gpu.wait(None).ok();
+        real
+    }),
+    ("passed", |real, _| real),
 ];
 const UPSET_EVERY: Duration = Duration::from_millis(400);
 
@@ -30,20 +39,10 @@ const UPSET_EVERY: Duration = Duration::from_millis(400);
 pub struct Drill(u32);
 
 impl Drill {
-    pub fn next(&mut self, gpu: &Gpu) -> Option<Sabotage> {
+    pub fn next(&mut self) -> Option<Sabotage> {
         self.0 = self.0.saturating_add(1);
         let round = (self.0 / DRILL_GAP).checked_sub(1).filter(|_| self.0.is_multiple_of(DRILL_GAP))? as usize;
-        if round == FAILURES.len() {
-            log::info!("drill: the device is destroyed");
-            gpu.device.destroy();
-            gpu.wait(None).ok();
-        } else if round == FAILURES.len() + 1 {
-            log::info!("drill: passed");
-        }
-        FAILURES
-            .get(round)
-            .inspect(|(name, _)| log::info!("drill: the surface is {name}"))
-            .map(|(_, sabotage)| *sabotage)
+        FAILURES.get(round).inspect(|(name, _)| log::info!("drill: {name}")).map(|(_, sabotage)| *sabotage)
     }
 }
 

@@ -8,7 +8,11 @@ use winit::{
     window::{Fullscreen, Window, WindowId},
 };
 
-use super::{Plan, monitors, output::Output, plan::Panel};
+use super::{
+    Plan, monitors,
+    output::{self, Output},
+    plan::Panel,
+};
 use crate::scene::Viewport;
 
 const USUAL_REFRESH: Duration = Duration::from_nanos(16_666_667);
@@ -24,6 +28,8 @@ pub struct Screens {
     pub paced_by_compositor: bool,
     /// Whether the windows have changed since the panels were laid out.
     pub moved: bool,
+    /// Whether a window has gone, taking the ends of its touches with it.
+    pub closed_one: bool,
     /// A window that is never shown, through which X11's monitors are watched.
     lookout: Option<Window>,
     wander: [u32; 2],
@@ -40,6 +46,7 @@ impl Screens {
             refresh: USUAL_REFRESH,
             paced_by_compositor: false,
             moved: true,
+            closed_one: false,
             lookout: None,
             wander,
             kiosk,
@@ -78,12 +85,13 @@ impl Screens {
 
     /// Opens a window for each seat whose monitor is there, and closes those whose monitor has gone.
     pub fn tend(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let connected = monitors::connected(event_loop);
+        let (connected, leader) = (monitors::connected(event_loop), self.first().map(|it| it.window.id()));
         for (seat, slot) in self.plan.seats.iter().zip(&mut self.outputs) {
             let monitor = seat.monitor.as_ref().and_then(|wanted| monitors::find(&connected, wanted));
-            if let Some(output) = slot.as_ref().filter(|it| it.monitor != monitor.and_then(|it| it.name())) {
-                log::info!("monitor {} has gone", output.monitor.as_deref().unwrap_or_default());
-                (*slot, self.moved) = (None, true);
+            let outgrown = |output: &mut Output| output.desktop.is_some_and(|it| it != output::desktop(&connected));
+            if slot.take_if(|output| output.monitor.as_ref() != monitor || outgrown(output)).is_some() {
+                log::info!("the monitors have changed");
+                (self.moved, self.closed_one) = (true, true);
             }
             match (&*slot, &seat.monitor, monitor) {
                 (None, Some(wanted), None) => {
@@ -95,20 +103,22 @@ impl Screens {
                 }
                 // A replug too quick to see leaves the window wherever the desktop moved it.
                 (Some(Output { window, .. }), _, Some(monitor))
-                    if window.fullscreen().is_some()
-                        && window.current_monitor().is_some_and(|it| it.name() != monitor.name()) =>
+                    if window.fullscreen().is_some() && window.current_monitor().is_some_and(|it| it != *monitor) =>
                 {
                     window.set_fullscreen(Some(Fullscreen::Borderless(Some(monitor.clone()))));
                 }
                 _ => {}
             }
         }
+        if leader != self.first().map(|it| it.window.id()) {
+            self.release(false);
+        }
         // Once every number has had a monitor, their names stand in, so that one leaving does not renumber the rest.
         if self.outputs.iter().all(Option::is_some) {
             for (seat, output) in self.plan.seats.iter_mut().zip(self.outputs.iter().flatten()) {
                 let unique =
                     |name: &String| connected.iter().filter(|it| it.name().as_ref() == Some(name)).count() == 1;
-                seat.monitor = output.monitor.clone().filter(unique).or(seat.monitor.take());
+                seat.monitor = output.monitor.as_ref().and_then(|it| it.name()).filter(unique).or(seat.monitor.take());
             }
         }
         self.open().for_each(|output| output.minimised = output.window.is_minimized() == Some(true));
@@ -118,12 +128,16 @@ impl Screens {
         Ok(())
     }
 
-    /// Lets go of every surface, so that the next frame makes new ones.
-    pub fn release(&mut self) {
+    /// Lets go of every surface, so that the next frame makes new ones. Reopened windows keep their size.
+    pub fn release(&mut self, reopen: bool) {
         self.open().for_each(|output| output.presenter = None);
-        // Elsewhere, a window that a GPU has presented to cannot go back to plain pixels, so it is opened again.
-        if !cfg!(target_os = "linux") {
+        if reopen {
+            if let Some((size, fullscreen)) = self.first().map(|it| (it.size, it.window.fullscreen().is_some())) {
+                (self.plan.size, self.plan.fullscreen) =
+                    (if fullscreen { self.plan.size } else { Some(size) }, fullscreen);
+            }
             self.outputs.fill_with(|| None);
+            self.closed_one = true;
         }
     }
 

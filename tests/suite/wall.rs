@@ -78,6 +78,17 @@ fn it_returns_to_its_monitor_after_a_replug() {
 }
 
 #[test]
+fn a_wall_returns_after_a_lost_device() {
+    let desktop = Desktop::wayland(2);
+    let app = desktop.open("field --wall 2x1 --backend gpu --drill");
+    until("the drill is over", || app.log().contains("drill: passed").then_some(()));
+    assert_eq!(app.keeps_drawing()["windows"], 2);
+    until("both outputs are drawn", || {
+        [1, 2].iter().all(|&it| desktop.output_picture(it).places(|it| it[1] > 40).len() > 1000).then_some(())
+    });
+}
+
+#[test]
 fn odd_sizes_survive_live_changes_of_scale() {
     for backend in BACKENDS {
         let desktop = Desktop::wayland(1);

@@ -160,7 +160,9 @@ fn saving_updates_the_window_and_a_broken_save_changes_nothing() {
     }
     assert!(app.picture() == good);
     assert_eq!(app.log().matches("backgrund").count(), 1);
-    desktop.folder.write("piece/show.toml", source(""));
+    desktop.folder.write("piece/show.toml", source("").replace("words.txt", "later.txt"));
+    app.when("the missing text is reported", |it| it["last_error"].as_str().is_some_and(|it| it.contains("later.txt")));
+    desktop.folder.write("piece/later.txt", "at last");
     app.shows("it is mended", |image| image.pixels.contains(&GROUND));
 }
 

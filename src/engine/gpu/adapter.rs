@@ -1,16 +1,13 @@
 //! Choosing a graphics adapter, and noticing when its device has failed.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::engine::Backend;
+use crate::{engine::Backend, journal};
 
 /// A graphics API.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Api {
     Vulkan,
     Metal,
@@ -18,13 +15,10 @@ pub enum Api {
 }
 
 /// Which adapter to use, where the user cares.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default)]
 pub struct Choice {
-    /// The graphics adapter, by its number in `doctor` or part of its name
-    #[arg(long, value_name = "NAME")]
+    /// Its number, or part of its name.
     pub adapter: Option<String>,
-    /// The graphics API
-    #[arg(long)]
     pub api: Option<Api>,
 }
 
@@ -129,11 +123,9 @@ impl Gpu {
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
         self.check()?;
         // wgpu panics if the device is lost during the wait.
-        let waited = catch_unwind(AssertUnwindSafe(|| {
-            self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
-        }));
+        let waited = journal::contain(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
         self.check()?;
-        Ok(waited.map_err(|_| anyhow!("the graphics device was lost"))?.map(drop)?)
+        Ok(waited.context("the graphics device was lost")?.map(drop)?)
     }
 
     /// A zeroed buffer for shaders to read and write. No binding may be empty, so it holds a few items at least.

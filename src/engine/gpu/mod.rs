@@ -8,7 +8,7 @@ mod readback;
 mod simulation;
 mod textures;
 
-pub use adapter::{Choice, Gpu, adapters, describe, is_software};
+pub use adapter::{Api, Choice, Gpu, adapters, describe, is_software};
 use anyhow::Result;
 pub use blit::Blitter;
 use painter::Painter;

@@ -13,7 +13,12 @@ use crate::{
 
 impl App {
     pub(super) fn do_chores(&mut self, event_loop: &ActiveEventLoop, now: Instant) {
-        let tended = self.screens.tend(event_loop).and_then(|()| self.tend_engines(now));
+        // On Windows, winit panics if a monitor goes while it is being asked about.
+        let tended = journal::contain(|| self.screens.tend(event_loop)).unwrap_or(Ok(()));
+        if std::mem::take(&mut self.screens.closed_one) {
+            self.hands.let_go(|event| self.stage.input(event));
+        }
+        let tended = tended.and_then(|()| self.tend_engines(now));
         tended.unwrap_or_else(|error| log::error!("{error:#}"));
         let puzzle = self.stage.scene.show.secret.is_some();
         self.screens.open().for_each(|output| output.take_text(puzzle));
@@ -48,8 +53,7 @@ impl App {
             if returning {
                 log::info!("drawing with the GPU engine again");
             }
-            self.screens.open().for_each(|output| output.presenter = None);
-            (self.dirty, self.stamped) = (true, false);
+            self.start_afresh(false);
         }
         Ok(())
     }

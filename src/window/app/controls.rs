@@ -17,13 +17,15 @@ impl App {
         let (now, puzzle) = (Instant::now(), self.stage.scene.show.secret.is_some());
         match event {
             WindowEvent::ModifiersChanged(modifiers) => self.keys.modifiers = modifiers.state(),
-            WindowEvent::Ime(ime) if puzzle => self.keys.compose(ime),
+            WindowEvent::Ime(ime) => self.keys.compose(ime),
             // Synthetic presses are keys that were already down when the window got the focus.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 if let Some(action) = self.keys.press(event, puzzle, self.kiosk) {
                     self.act(event_loop, seat, action);
                 }
             }
+            // Touching one panel of a wall takes the focus from another, whose fingers are still down.
+            WindowEvent::Focused(_) if self.screens.outputs.len() > 1 => {}
             _ => {
                 let canvas = self.stage.scene.viewport.size;
                 return self.hands.feel(
@@ -45,7 +47,8 @@ impl App {
             Action::Statistics => self.engines.timings = self.engines.timings.xor(Some(Default::default())),
             Action::SwitchEngine => {
                 if self.engines.switch() {
-                    self.start_afresh();
+                    // Elsewhere, a window that a GPU has presented to cannot go back to plain pixels.
+                    self.start_afresh(!cfg!(target_os = "linux"));
                 }
                 self.next_chores = Instant::now();
             }
@@ -78,8 +81,8 @@ impl App {
         events.drain(..).for_each(|event| self.stage.input(event));
         for command in commands.drain(..) {
             let outcome = match command {
-                Command::Set { key, value } => self.programme.edit(&key, value),
-                Command::Text(words) => self.programme.edit("text.words", Value::Text(words)),
+                Command::Set { key, value } => self.programme.edits.add(&key, value),
+                Command::Text(words) => self.programme.edits.add("text.words", Value::Text(words)),
                 Command::Show(name) => self.programme.choose(&name),
                 Command::TurnPage(by) => {
                     self.stage.input(Event::TurnPage(by));

@@ -12,6 +12,7 @@ use crate::{
         engines::Phase,
         pattern::Pattern,
         present::{Outcome, Picture, Presenter},
+        rehearsal::Drill,
     },
 };
 
@@ -29,7 +30,10 @@ impl App {
         self.listen(now);
         let passed = now - std::mem::replace(&mut self.last_wake, now);
         let interval = self.interval();
-        self.dirty |= self.programme.advance(&mut self.stage, passed.min(interval.max(CHORES_EVERY / 4)));
+        let changed = self.programme.advance(&mut self.stage, passed.min(interval.max(CHORES_EVERY / 4)));
+        self.dirty |= changed;
+        // A new show may fit where the last did not.
+        self.screens.moved |= changed && self.screens.panels.is_empty();
         self.arrange();
         let activity = self.activity(now);
         match activity {
@@ -39,8 +43,7 @@ impl App {
             }
             // The clock runs on through a still scene, for the page timer, but stops catching up once anything moves.
             Activity::Still => {
-                let owed = self.pace.steps(now, CHORES_EVERY).max(u32::from(!self.stage.queued().is_empty()));
-                for _ in 0..owed {
+                for _ in 0..self.pace.steps(now, CHORES_EVERY) {
                     self.step()?;
                     if !self.stage.is_still() {
                         self.dirty = true;
@@ -55,7 +58,7 @@ impl App {
             }
         }
         if activity != Activity::Running {
-            let busy = self.dirty || self.programme.is_busy(&self.stage);
+            let busy = self.dirty || !self.stage.queued().is_empty() || self.programme.is_busy(&self.stage);
             self.pace.next_frame = if busy { now + interval } else { now };
         }
         if !std::mem::replace(&mut self.was_solved, self.stage.is_solved()) && self.was_solved {
@@ -123,7 +126,7 @@ impl App {
         if !std::mem::replace(&mut self.stamped, true) {
             self.stage.frame(self.pace.between);
             self.pattern.iter_mut().for_each(|pattern| pattern.follow(&self.stage));
-            let frame = shown(&self.stage, &self.pattern, &self.black);
+            let frame = shown(&self.stage, &self.pattern);
             self.engines.each(Phase::Stamp, |engine| engine.stamp(frame))?;
             self.vitals.frames += 1;
         }
@@ -152,10 +155,10 @@ impl App {
             Some(presenter) => presenter,
             vacant => vacant.insert(Presenter::new(&output.window, gpu, leads)?),
         };
-        let sabotage = self.drill.as_mut().zip(gpu).and_then(|(drill, gpu)| drill.next(gpu));
+        let sabotage = self.drill.as_mut().filter(|_| gpu.is_some()).and_then(Drill::next);
         let panels = &self.screens.panels;
         let picture = Picture {
-            frame: shown(&self.stage, &self.pattern, &self.black),
+            frame: shown(&self.stage, &self.pattern),
             engines: &mut self.engines,
             overlay: &mut self.overlay,
             panels: &panels[panels.partition_point(|it| it.seat < seat)..panels.partition_point(|it| it.seat <= seat)],
@@ -176,13 +179,13 @@ impl App {
     /// Saves the canvas, without the overlay.
     pub(super) fn save_picture(&mut self, path: Option<std::path::PathBuf>) -> Result<()> {
         self.stamp()?;
-        let (frame, viewport) = (shown(&self.stage, &self.pattern, &self.black), self.stage.scene.viewport);
+        let (frame, viewport) = (shown(&self.stage, &self.pattern), self.stage.scene.viewport);
         let pixels = self.engines.running[0].picture(frame, viewport.whole(), Encoding::Opaque)?;
         self.vitals.save_picture(path, viewport.size, pixels);
         Ok(())
     }
 }
 
-fn shown<'a>(stage: &'a Stage, pattern: &'a Option<Pattern>, black: &'a Frame) -> &'a Frame {
-    pattern.as_ref().map_or(if stage.brightness == 0.0 { black } else { stage.last_frame() }, |pattern| &pattern.frame)
+fn shown<'a>(stage: &'a Stage, pattern: &'a Option<Pattern>) -> &'a Frame {
+    pattern.as_ref().map_or(stage.last_frame(), |pattern| &pattern.frame)
 }

@@ -31,7 +31,7 @@ use crate::{
     Show, Viewport,
     input::{Event, recording::Recorder},
     remote::{Command, Remote},
-    stage::{Cues, Frame, Stage},
+    stage::{Cues, Stage},
 };
 
 const CHORES_EVERY: Duration = Duration::from_millis(250);
@@ -74,7 +74,6 @@ pub struct App {
     kiosk: bool,
     test_pattern: bool,
     pattern: Option<Pattern>,
-    black: Frame,
     drill: Option<Drill>,
     soak: Option<Soak>,
 }
@@ -112,13 +111,12 @@ impl App {
             dirty: true,
             stamped: false,
             paused: options.paused_at.is_some(),
-            held: options.paused_at.map(|at| (options.cues, (at * crate::scene::STEPS_PER_SECOND).round() as u64)),
+            held: options.paused_at.map(|at| (options.cues, (at * crate::show::STEPS_PER_SECOND).round() as u64)),
             was_solved: false,
             help: false,
             kiosk: options.kiosk,
             test_pattern: options.test_pattern,
             pattern: None,
-            black: Frame::default(),
             drill: options.drill.then(Drill::default),
             soak: options.soak.map(Soak::new),
         })
@@ -143,17 +141,17 @@ impl App {
     fn survive(&mut self, outcome: Result<()>) {
         let Err(error) = outcome else { return };
         if self.engines.gpu.is_some() {
-            log::error!("{error:#}; carrying on with the CPU engine until the GPU returns");
-            self.engines.recover();
+            self.engines.recover(&error);
         } else {
             log::error!("{error:#}");
         }
-        self.start_afresh();
+        // A frame that failed on Wayland may leave its window waiting for ever.
+        self.start_afresh(!cfg!(target_os = "linux") || self.screens.paced_by_compositor);
     }
 
-    /// Makes new surfaces and stamps, after a change of engine.
-    fn start_afresh(&mut self) {
-        self.screens.release();
+    /// Makes new surfaces and stamps, and perhaps new windows, after a change of engine.
+    fn start_afresh(&mut self, reopen: bool) {
+        self.screens.release(reopen);
         (self.dirty, self.stamped) = (true, false);
     }
 }
@@ -184,6 +182,8 @@ impl ApplicationHandler<Nudge> for App {
             WindowEvent::Resized(size) => (output.size, self.screens.moved) = (size.into(), true),
             WindowEvent::ScaleFactorChanged { .. } => self.screens.moved = true,
             WindowEvent::Occluded(occluded) => (output.occluded, self.dirty) = (occluded, true),
+            // Windows runs a loop of its own while a window is dragged.
+            WindowEvent::Moved(_) if cfg!(windows) => self.about_to_wait(event_loop),
             WindowEvent::CloseRequested if !self.kiosk => event_loop.exit(),
             _ => self.control(event_loop, seat, &event),
         }
