@@ -50,7 +50,7 @@ fn move_packets(@builtin(global_invocation_id) id: vec3u) {
     let own = scramble(identity, field.seed);
     var level = HEAT_LEVELS;
     if field.life > 0u {
-        let staggered = field.age + own % field.life + index % field.copies * (field.life / field.copies);
+        let staggered = field.age + u32(fraction(own) * f32(field.life)) + index % field.copies * (field.life / field.copies);
         let age = staggered % field.life;
         if age == 0u {
             packet = spawn(identity, (field.generation + staggered / field.life) % field.generations);

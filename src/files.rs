@@ -35,12 +35,17 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     let bytes = read_bytes(path, limit)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(
-        !malformed && !text.contains('\0'),
-        "{}:{}: this is not UTF-8 text, and may be in a legacy encoding; save it as UTF-8",
-        input_name(path),
-        line_at(&text, text.find(['\0', char::REPLACEMENT_CHARACTER]).unwrap_or(0)),
-    );
+    for (found, sign, problem) in [
+        (malformed, char::REPLACEMENT_CHARACTER, "this is not UTF-8 text, and may be in a legacy encoding"),
+        (text.contains('\0'), '\0', "there is a NUL, so this is binary or UTF-16 with no byte order mark"),
+    ] {
+        ensure!(
+            !found,
+            "{}:{}: {problem}; save it as UTF-8",
+            input_name(path),
+            line_at(&text, text.find(sign).unwrap_or(0))
+        );
+    }
     Ok(text.into_owned())
 }
 
@@ -70,6 +75,11 @@ impl Draft {
         let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let earlier = fs::metadata(&destination).ok();
         ensure!(earlier.as_ref().is_none_or(|it| it.is_file()), "cannot write {}: it is not a file", path.display());
+        ensure!(
+            earlier.as_ref().is_none_or(|it| !it.permissions().readonly()),
+            "cannot write {}: it is read-only",
+            path.display()
+        );
         let file = tempfile::Builder::new()
             .prefix(".glyphloom-")
             // Unlike the default, this gives the permissions that any new file gets.

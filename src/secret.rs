@@ -110,11 +110,11 @@ fn is_letter(grapheme: &str) -> bool {
     grapheme.starts_with(char::is_alphanumeric)
 }
 
-/// Lower case, with final forms such as `ς` made ordinary, and without joiners or variation selectors.
+/// Lower case, with final forms such as `ς` and `İ` made ordinary, and without joiners or variation selectors.
 fn fold(letter: &str) -> String {
     let visible = letter.chars().filter(|part| !matches!(part, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}'));
     let ordinary = |part: char| if part.to_uppercase().len() == 1 { part.to_uppercase().next() } else { Some(part) };
-    visible.filter_map(ordinary).flat_map(char::to_lowercase).nfc().collect()
+    visible.filter_map(ordinary).filter_map(|part| part.to_lowercase().next()).nfc().collect()
 }
 
 fn letters(message: &str) -> Vec<String> {

@@ -58,13 +58,10 @@ impl Atlas {
     pub fn of(art: Vec<Art>) -> Result<Self> {
         let windows: Vec<Window> = art.iter().map(|it| it.look.window(&it.shape)).collect();
         let bytes: u64 = windows.iter().map(|it| 4 * u64::from(it.size[0]) * u64::from(it.size[1])).sum();
-        ensure!(
-            bytes <= limits::ATLAS_BYTES && windows.iter().all(|it| it.size[0].max(it.size[1]) <= LARGEST_TILE),
-            "these glyphs need {} MiB of pictures; the limits are {} MiB, and {LARGEST_TILE} px a glyph: \
-             use smaller type, less glow or a lower scale",
-            bytes >> 20,
-            limits::ATLAS_BYTES >> 20,
-        );
+        let (side, limit) = (windows.iter().flat_map(|it| it.size).max().unwrap_or(0), limits::ATLAS_BYTES >> 20);
+        let advice = "use smaller type, less glow or a lower scale";
+        ensure!(side <= LARGEST_TILE, "a glyph with its glow is {side} px, and the limit is {LARGEST_TILE}; {advice}");
+        ensure!(bytes >> 20 <= limit, "the page's glyphs need {} MiB, and the limit is {limit}; {advice}", bytes >> 20);
         let (mut texels, mut tiles) = (Vec::with_capacity(bytes as usize / 4), Vec::new());
         // In batches, so that the pictures are never all held twice.
         for (art, windows) in art.chunks(64).zip(windows.chunks(64)) {

@@ -10,6 +10,7 @@ use super::{
     values::{self, DAY},
 };
 use crate::{
+    Viewport,
     remote::parse_address,
     window::{self, Hours, Options, Plan, Reporting, Seat},
 };
@@ -159,6 +160,12 @@ impl Open {
                 )));
             }
         };
+        if seats.iter().enumerate().any(|(index, seat)| seats[..index].iter().any(|it| it.monitor == seat.monitor)) {
+            return Err(misuse("one monitor is named twice"));
+        }
+        for [right, bottom] in seats.iter().filter_map(|seat| Some(seat.rectangle?.end())) {
+            Viewport::new(right, bottom).map_err(misuse)?;
+        }
         let side_by_side = self.run.machine.backend == Backends::Both;
         if side_by_side && (wall.is_some() || !output.is_empty()) {
             return Err(misuse("--backend both needs a single window, not a wall"));

@@ -1,6 +1,6 @@
 //! Options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
@@ -22,6 +22,11 @@ use crate::{
 pub const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
 const APIS: [(&str, Api); 3] = [("vulkan", Api::Vulkan), ("metal", Api::Metal), ("dx12", Api::Dx12)];
 
+/// A text's path becomes a setting, and TOML holds only Unicode.
+pub fn unicode(path: &Path) -> Result<&str> {
+    path.to_str().with_context(|| format!("the path {} is not Unicode; rename the file or its folder", path.display()))
+}
+
 /// What to show, and on what canvas.
 #[derive(Args, Clone)]
 pub struct Subject {
@@ -33,7 +38,7 @@ pub struct Subject {
     set: Vec<(String, String)>,
     /// The cloth's text, or - for standard input
     #[arg(long, value_name = "FILE")]
-    text: Option<String>,
+    text: Option<PathBuf>,
     /// The seed of everything random
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
@@ -54,7 +59,7 @@ impl Subject {
         for (key, value) in &self.set {
             flags.apply(&Layer::of_text(key, value).context("--set").map_err(misuse)?);
         }
-        let text = self.text.as_deref().map(|file| Layer::of("text.file", file));
+        let text = self.text.as_deref().map(|file| Layer::of("text.file", unicode(file)?));
         let seed = self.seed.map(|seed| Layer::of("seed", seed));
         let reduced = self.reduced_motion.then(|| Layer::of("reduced_motion", true));
         for layer in [text, seed, reduced].into_iter().flatten() {

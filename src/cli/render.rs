@@ -67,9 +67,7 @@ impl Render {
         let mut player = self.run.player(cues)?;
         let show = &player.stage.scene.show;
         ensure!(!self.reveal || show.secret.is_some(), "--reveal: this show has no hidden message");
-        let target = job.path.canonicalize().ok();
-        let is_input = target.is_some() && show.files().iter().any(|file| file.canonicalize().ok() == target);
-        ensure!(!is_input, "{} is part of this show; choose another name for the output", job.path.display());
+        show.check_is_not_input(&job.path)?;
 
         static INTERRUPTED: AtomicBool = AtomicBool::new(false);
         // The first interrupt stops at the next strip and cleans up. A second does not wait.
@@ -89,6 +87,10 @@ impl Render {
             Ok(())
         })?;
         drop(bar);
+        if let (Format::Png, Some(Motion { frames, .. })) = (job.format, &job.motion) {
+            let [first, last] = [frames.start, frames.end - 1].map(|number| export::numbered(&job.path, number));
+            log::info!("wrote {} to {}", first.display(), last.display());
+        }
         if let Some((page, true)) = player.stage.page() {
             log::warn!("the text goes on after page {page}; --set text.page={} shows the next", page + 1);
         }

@@ -133,7 +133,7 @@ pub fn number_pattern(path: &Path) -> Option<(&str, usize, &str)> {
     })
 }
 
-fn numbered(path: &Path, number: u64) -> PathBuf {
+pub fn numbered(path: &Path, number: u64) -> PathBuf {
     path.with_file_name(match number_pattern(path) {
         Some((before, width, after)) => format!("{before}{number:0width$}{after}"),
         None => format!("{}-{number:05}.png", path.file_stem().unwrap_or_default().display()),

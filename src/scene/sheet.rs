@@ -49,6 +49,13 @@ impl Typesetting {
         // A cloth just as wide as the canvas would have its outer letters cut in half.
         let overhang = (hanging.size()[0] - viewport.logical()[0]) / hanging.pitch[0];
         let margin = u32::from((0.25..2.25).contains(&overhang) && hanging.grid[0] > 2);
+        let fixed = [cloth.columns, cloth.rows].map(|count| count > 0);
+        let cut = |axis: usize| hanging.size()[axis] - 2.25 * hanging.pitch[axis] > viewport.logical()[axis];
+        if (0..2).any(|axis| fixed[axis] && cut(axis)) {
+            log::warn!(
+                "the cloth is larger than the canvas; to see all its words, lower --scale, or set cloth.columns and cloth.rows to 0"
+            );
+        }
         let format = Format {
             face: Typeface::new(&text.font, text.bold)?,
             size: viewport.type_size(text.size * cloth.cell_height)?,

@@ -52,6 +52,8 @@ impl Layer {
                 let is_file = name == "file" && !text.is_empty() && !files::is_standard_stream(Path::new(text));
                 if is_file || (name == "font" && fonts::is_file(text)) {
                     *text = folder.join(&text).to_string_lossy().into_owned();
+                } else if name == "align" && text == "center" {
+                    *text = "centre".into();
                 } else if section != "text" {
                     *text = text.nfc().collect();
                 }

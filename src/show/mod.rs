@@ -98,6 +98,14 @@ impl Show {
         named.chain(self.file.clone()).filter(|path| !files::is_standard_stream(path)).collect()
     }
 
+    /// Refuses to let an output replace the show, its text or a font.
+    pub(crate) fn check_is_not_input(&self, output: &Path) -> Result<()> {
+        let target = output.canonicalize().ok();
+        let is_input = target.is_some() && self.files().iter().any(|file| file.canonicalize().ok() == target);
+        ensure!(!is_input, "{} is part of this show; choose another name for the output", output.display());
+        Ok(())
+    }
+
     pub(crate) fn reduced_motion(&self) -> bool {
         self.settings.reduced_motion.unwrap_or(false)
     }
@@ -105,6 +113,8 @@ impl Show {
 
 /// A show's own settings over those of the preset that it extends.
 fn extended(source: &str, origin: &str, folder: &Path) -> Result<Layer> {
+    // A failed save often leaves an empty file, which must not pass for a show with every default.
+    ensure!(!source.trim().is_empty(), "{origin} is empty; `glyphloom init` writes a show to start from");
     let own = Layer::parse(source, origin, folder)?;
     let parent = own.0.get("extends").and_then(|name| presets::source(name.as_str()?));
     let mut layer = parent.map_or_else(|| Ok(Layer::default()), |source| extended(source, "preset", folder))?;

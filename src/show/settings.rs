@@ -296,7 +296,7 @@ tables! {
         font: String = String::new();
         /// Whether the type is bold.
         bold: bool = true;
-        /// The size of the type, as a multiple of `cloth.cell_height`.
+        /// The size of the type, as a multiple of `cloth.cell_height`. For larger words, enlarge the cells instead.
         size: f64 = 1.2 => [0.2, 3.0];
         /// Where a short row lies. `start` is the right for right-to-left text.
         align: Align = Align::Start;
@@ -395,6 +395,9 @@ tables! {
         seal: String = String::new();
         /// The SHA-256 of the text that the positions belong to.
         text_seal: String = String::new();
+        /// A line that a window shows while a visitor is there and the puzzle is unsolved.
+        #[schemars(length(max = 200))]
+        hint: String = "A message is hidden here. Hover to find its letters, then type it.".into();
         /// The colour of revealed letters.
         colour: Colour = Colour::hex(0x00f0ff);
         /// Hover zones across the cloth.

@@ -37,6 +37,9 @@ impl Pages {
             return Ok(same.clone());
         }
         let starts: Vec<usize> = typesetting.format.page_starts(&typesetting.text, 0).take(number).collect();
+        if starts.len() < number && earlier.is_none() {
+            log::warn!("there is no page {number}; the last is page {}", starts.len());
+        }
         let sheet = Arc::new(typesetting.sheet(starts[starts.len() - 1])?);
         let steps_shown = earlier.map_or(0, |it| it.steps_shown);
         Ok(Self { sheet, typesetting: typesetting.clone(), starts, steps_shown, pending: 0, sweep: None })

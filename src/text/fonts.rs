@@ -13,7 +13,7 @@ use glyphon::cosmic_text::{
     Attrs, AttrsList, CacheKey, CacheKeyFlags, Family, FontSystem, Hinting, ShapeLine, Shaping, SwashCache,
     SwashContent, Weight, Wrap, fontdb,
 };
-use zeno::{Command, Transform};
+use zeno::Transform;
 
 use super::script;
 use crate::{
@@ -161,9 +161,15 @@ impl Typeface {
         let left = line.glyphs.iter().map(|glyph| glyph.x).fold(f32::MAX, f32::min);
         // Half the height of a capital, on a whole pixel so that hinting holds.
         let baseline = (size * 0.35).round();
+        let mut advance = 0.0;
         let clusters = line.glyphs.chunk_by(|a, b| a.start == b.start).map(|parts| {
             let start = parts.iter().map(|part| part.x).fold(f32::MAX, f32::min);
-            let centre = start + parts.iter().map(|part| part.w).sum::<f32>() / 2.0;
+            let widths = parts.iter().map(|part| part.w);
+            // Some monospaced fonts give a mark a whole cell of its own.
+            let stacked = text.get(parts[0].start..parts[0].end).is_some_and(script::is_stacked);
+            let width = if stacked { widths.fold(0.0, f32::max) } else { widths.sum() };
+            let centre = start + width / 2.0;
+            advance += width;
             let glyphs = parts.iter().map(|part| {
                 let (key, ..) = CacheKey::new(part.font_id, part.glyph_id, size, (0.0, 0.0), part.font_weight, flags);
                 let offset = [part.x + part.x_offset * size - centre, baseline + part.y - part.y_offset * size];
@@ -171,7 +177,7 @@ impl Typeface {
             });
             Cluster { bytes: parts[0].start..parts[0].end, centre: centre - left, glyphs: glyphs.collect() }
         });
-        Shaped { clusters: clusters.collect(), advance: line.w }
+        Shaped { clusters: clusters.collect(), advance }
     }
 
     /// A whole line as one shape, centred on the origin.
@@ -212,7 +218,8 @@ impl Missing {
 /// The outlines and pictures of a cluster that stands for `text`.
 pub fn draw(glyphs: &Glyphs, text: &str, missing: &mut Missing) -> Shape {
     let Library { system, rasters, .. } = &mut *library();
-    let mut shape = Shape::default();
+    let (mut shape, size) =
+        (Shape::default(), glyphs.first().map_or(0.0, |(key, _)| f32::from_bits(key.font_size_bits)));
     for &(key, offset) in glyphs {
         let [x, y] = offset.map(|part| part as f32 / 64.0);
         let coloured = system
@@ -225,11 +232,15 @@ pub fn draw(glyphs: &Glyphs, text: &str, missing: &mut Missing) -> Shape {
             shape.pictures.push(Picture { corner, size: [place.width, place.height], rgba: image.data });
         } else if let Some(outline) = rasters.get_outline_commands_uncached(system, key) {
             let place = Transform::new(1.0, 0.0, 0.0, -1.0, x, y);
-            shape.outline.extend(outline.iter().map(|command: &Command| command.transform(&place)));
+            let mut part = Shape::outlined(outline.into_vec());
+            part.transform(place);
+            // A mark that the font has no anchor for would land on the next letter.
+            let [left, _, right, _] = part.bounds();
+            let astray = !shape.is_empty() && script::is_stacked(text) && left + right > 0.8 * size;
+            shape.add(part, if astray { -(left + right) / 2.0 } else { 0.0 });
         }
     }
     // A damaged font can put a point anywhere.
-    let size = glyphs.first().map_or(0.0, |(key, _)| f32::from_bits(key.font_size_bits));
     if shape.bounds().iter().any(|edge| edge.is_nan() || edge.abs() > size * 8.0 + 8.0) {
         shape = Shape::default();
     }

@@ -6,7 +6,12 @@ pub mod script;
 mod setter;
 
 use anyhow::{Result, ensure};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// Text copied from a PDF has `ﬁ` and its kin, which would take one cell for two letters.
+const LIGATURES: std::ops::RangeInclusive<char> = '\u{fb00}'..='\u{fb06}';
+/// No language puts more marks than this on one letter.
+const MOST_MARKS: u32 = 8;
 
 /// The one form that every way of saving a text comes to: composed accents, single spaces, `\n` between lines and
 /// one blank line between paragraphs. Hidden messages are stored as offsets into it, so it must never change.
@@ -30,5 +35,15 @@ pub fn clean(raw: &str, reflow: bool) -> Result<String> {
         };
     }
     ensure!(text.chars().any(script::is_visible), "the text is empty; the cloth needs at least one visible character");
-    Ok(if unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() })
+    if text.is_ascii() {
+        return Ok(text);
+    }
+    let mut marks = 0;
+    let not_flooding = |character: &char| {
+        marks = if is_combining_mark(*character) { marks + 1 } else { 0 };
+        marks <= MOST_MARKS
+    };
+    let spelled_out =
+        LIGATURES.fold(text, |text, ligature| text.replace(ligature, &ligature.nfkc().collect::<String>()));
+    Ok(spelled_out.nfc().filter(not_flooding).collect())
 }

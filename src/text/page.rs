@@ -53,9 +53,19 @@ impl Format {
                 false => (" ", (self.columns as usize + 1) * self.rows as usize / (setter.width(text) as usize + 1)),
             };
             source = [text, gap].concat().repeat(copies + 1).into();
-            (rows, _) = self.wrap(&mut setter, &source, 0);
-        } else if is_short {
-            // A short text that does not repeat hangs in the middle.
+            let after;
+            (rows, after) = self.wrap(&mut setter, &source, 0);
+            // Verse ends with a whole repeat or a whole stanza, unless that would leave much of the cloth bare.
+            let gaps = || (rows.len() * 3 / 4..rows.len()).rev().filter(|&row| rows[row].is_empty());
+            let whole = gaps().find(|&row| (rows[row].start + 1).is_multiple_of(text.len() + gap.len()));
+            let broken = after.is_some_and(|after| !after.is_multiple_of(text.len() + gap.len()));
+            rows.truncate(whole.or(gaps().next()).filter(|_| broken).unwrap_or(rows.len()));
+        }
+        // The words hang as a block in the middle, except that a long text's pages all start at the same corner.
+        let mut margin = 0;
+        if start == 0 && next.is_none() {
+            let widest = rows.iter().map(|row| setter.width(&source[row.clone()])).max();
+            margin = self.columns.saturating_sub(widest.unwrap_or(0)) / 2;
             rows.splice(0..0, vec![0..0; (self.rows as usize - rows.len()) / 2]);
         }
         let mut plain = String::new();
@@ -67,7 +77,11 @@ impl Format {
             }
             let words = &source[bytes.clone()];
             let spare = self.columns.saturating_sub(setter.width(words));
-            let indent = if self.centred { spare / 2 } else { spare * u32::from(right_to_left) };
+            let indent = match (self.centred, right_to_left) {
+                (true, _) => spare / 2,
+                (false, true) => spare.saturating_sub(margin),
+                (false, false) => margin.min(spare),
+            };
             setter.set(words, right_to_left, indent, |sort| {
                 place(row, Sort { bytes: bytes.start + sort.bytes.start..bytes.start + sort.bytes.end, ..sort });
             });

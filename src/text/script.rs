@@ -13,6 +13,13 @@ pub fn is_joined(character: char) -> bool {
     )
 }
 
+/// A letter of an unjoined script with marks on it.
+pub fn is_stacked(grapheme: &str) -> bool {
+    let mut characters = grapheme.chars();
+    characters.next().is_some_and(|base| base.is_alphabetic() && !is_joined(base))
+        && characters.next().is_some_and(unicode_normalization::char::is_combining_mark)
+}
+
 /// Characters that fill the whole height of the type, or more.
 pub fn is_tall(character: char) -> bool {
     !character.is_ascii() && (is_joined(character) || character.width() == Some(2))

@@ -17,6 +17,8 @@ use crate::atlas::Shape;
 const OVERHANG: f32 = 0.4;
 /// How much wider than its cells a glyph may be before it is set smaller.
 const CROWDING: f32 = 1.12;
+/// The advance of monospaced type, which is never set smaller, however large it is asked to be.
+const MONOSPACED: f32 = 0.61;
 
 /// A shape at a column, which is fractional inside a joined word or for a wide character.
 pub struct Sort {
@@ -106,7 +108,7 @@ impl<'a> Setter<'a> {
         let cells = if text.trim_start_matches('\u{200f}').starts_with(script::is_joined) {
             (shaped.advance / self.cell - OVERHANG).ceil().clamp(1.0, 1e6) as u32
         } else {
-            let room = script::cells(text) as f32 * self.cell * CROWDING;
+            let room = script::cells(text) as f32 * (self.cell * CROWDING).max(self.size * MONOSPACED);
             if room == 0.0 {
                 shaped = Shaped::default();
             } else if shaped.advance > room {

@@ -7,9 +7,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::{Hours, Options, edits::Edits, watch::Watch};
+use super::{Hours, Options, Reporting, edits::Edits, watch::Watch};
 use crate::{
     Show, journal,
     scene::Scene,
@@ -59,7 +59,12 @@ impl Programme {
     /// Checks every show of the playlist, and returns the first.
     pub fn open(options: &Options) -> Result<(Self, Show)> {
         let shows = options.shows.iter().map(|name| Show::open_with(name, &options.flags));
-        let show = shows.collect::<Result<Vec<_>>>()?.swap_remove(0);
+        let mut shows = shows.collect::<Result<Vec<_>>>()?;
+        let Reporting { status, snapshot, .. } = &options.reporting;
+        for output in status.iter().chain(&options.record).chain(snapshot.iter().map(|(path, _)| path)) {
+            shows.iter().try_for_each(|show| show.check_is_not_input(output))?;
+        }
+        let show = shows.swap_remove(0);
         let mut programme = Self {
             edits: Edits::default(),
             open: true,
@@ -158,6 +163,14 @@ impl Programme {
         let make = move || {
             let scene = match name {
                 Some(name) => {
+                    // Opening a pipe would wait for ever.
+                    for file in set.scene.show.files() {
+                        ensure!(
+                            file.is_file() || !file.exists(),
+                            "{} is not a file that can be read again",
+                            file.display()
+                        );
+                    }
                     let show = Show::open_with(&name, &flags)?.edited(&live)?;
                     let show = if reduce { with_reduced_motion(show)? } else { show };
                     Scene::new(show, set.scene.viewport, Some(&set.scene))?

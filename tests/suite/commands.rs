@@ -25,6 +25,7 @@ fn misuse_exits_with_two_and_failure_with_one() {
         ("render -o out.mp4 --duration 1s --frames 50..70", 2, "0..60"),
         ("render -o out.gif --fps 60", 2, "50"),
         ("--wall 2x1 --monitor 1", 2, "--monitor"),
+        ("--output 1=100x100+32700+0", 2, "32768"),
         ("render -o out.png --text absent.txt", 1, "cannot read absent.txt"),
         ("render -o out.png --text .", 1, "cannot read ."),
         ("render -o absent/out.png", 1, "cannot write absent/out.png"),
@@ -38,10 +39,11 @@ fn misuse_exits_with_two_and_failure_with_one() {
 }
 
 #[test]
-fn render_never_replaces_its_own_text() {
+fn no_output_replaces_the_text() {
     let folder = Folder::new();
     folder.write("poem.txt", "a poem");
     folder.fails("render --text poem.txt -o ./poem.txt", 1, &["part of this show"]);
+    folder.fails("--text poem.txt --status poem.txt", 1, &["part of this show"]);
     assert_eq!(folder.text("poem.txt"), "a poem");
 }
 

@@ -48,7 +48,7 @@ fn resident_pages(app: &Running) -> u64 {
 fn osc_changes_settings_text_pages_and_shows_but_names_no_file() {
     let desktop = Desktop::x11();
     desktop.folder.write("private.txt", "private");
-    desktop.folder.write("private.toml", "");
+    desktop.folder.write("private.toml", "version = 1");
     let app = desktop.open("cloth --set cloth.rows=3 --size 400x300 --backend cpu --osc 127.0.0.1:0");
     let send = |message: &str| oscsend(&desktop, &app, message);
     send("/glyphloom/page");

@@ -65,6 +65,7 @@ fn letters_spread_over_the_first_page_and_leave_it_only_if_they_must() {
     );
     assert_eq!(Secret::hide("az", &text, 1000).unwrap().positions[1], 2000);
     assert!(Secret::hide("Straße", "die straße", 99).unwrap().is_answer("STRASSE"));
+    assert!(Secret::hide("is fin", &clean("İstanbul ﬁn", false).unwrap(), 99).unwrap().is_answer("İS FIN"));
 }
 
 #[test]
@@ -92,6 +93,14 @@ fn the_commands_hide_reveal_and_answer_without_storing_the_message() {
     ] {
         assert!(!String::from_utf8_lossy(&bytes).to_lowercase().contains("dawn"));
     }
+
+    let styled = folder.text("shows/riddle.toml") + "\n[ink]\nglow = 9 # mine\n";
+    folder.write("shows/riddle.toml", styled);
+    folder.run("hide again --text texts/words.txt -o shows/riddle.toml");
+    assert!(
+        folder.says("reveal shows/riddle.toml") == "again\n"
+            && folder.text("shows/riddle.toml").contains("glow = 9 # mine")
+    );
 
     folder.fails("hide abzzz --text texts/words.txt -o other.toml", 1, &["`z`", "first 3 of the message's 5"]);
     folder.fails("hide ?! --text texts/words.txt -o other.toml", 1, &["no letters"]);

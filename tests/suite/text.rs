@@ -79,7 +79,7 @@ fn standard_input_is_a_text() {
     );
     assert_eq!(
         folder.text("grid.txt"),
-        ["one two", "three", "", "four", "", "one two"].map(|row| format!("{row:12}\n")).concat()
+        ["", "one two", "three", "", "four", ""].map(|row| format!("  {row:10}\n")).concat()
     );
 }
 
@@ -139,7 +139,7 @@ proptest! {
     }
 }
 
-/// Each glyph's column and tile in reading order, on one row of forty cells.
+/// Each glyph's column and tile in reading order, in the middle of a row of forty cells.
 fn row(words: &str) -> Vec<(f32, u32)> {
     let mut stage = small(words, "cloth.columns=40 cloth.rows=1 text.repeat=false");
     stage.frame(1.0).sheet.as_ref().unwrap().glyphs.iter().map(|glyph| (glyph.column, glyph.tile)).collect()
@@ -148,9 +148,10 @@ fn row(words: &str) -> Vec<(f32, u32)> {
 #[test]
 fn arabic_is_joined_and_runs_from_the_right() {
     // Three of one letter take its initial, medial and final forms, which touch.
-    let mut letters = row("ببب");
+    let mut letters = row("ا ببب");
     letters.sort_by(|a, b| a.0.total_cmp(&b.0));
-    assert!(letters[0].1 != letters[1].1 && letters[1].1 != letters[2].1 && letters[0].0 > 36.0, "{letters:?}");
+    let alef = letters.pop().unwrap();
+    assert!(letters[0].1 != letters[1].1 && letters[1].1 != letters[2].1 && alef.0 > letters[2].0 + 1.5, "{letters:?}");
     assert!(letters.windows(2).all(|pair| ((pair[1].0 - pair[0].0) * 1080.0 / 87.0 - 8.9).abs() < 0.1), "{letters:?}");
 }
 
@@ -163,8 +164,24 @@ fn hebrew_runs_from_the_right_and_its_digits_from_the_left() {
 
 #[test]
 fn wide_characters_take_two_cells_and_taller_rows() {
-    assert_eq!(row("a字한b").iter().map(|(column, _)| *column).collect::<Vec<_>>(), [0.0, 1.5, 3.5, 5.0]);
+    assert_eq!(row("a字한b").iter().map(|(column, _)| *column).collect::<Vec<_>>(), [17.0, 18.5, 20.5, 22.0]);
     assert!(small("字", "").scene.params.cloth.tether > 20.0 && small("é", "").scene.params.cloth.tether < 14.0);
+}
+
+#[test]
+fn marks_stay_on_their_letter_at_full_size() {
+    let extent = |words: &str| {
+        let tile = small(words, "").frame(1.0).sheet.as_ref().unwrap().atlas.tiles[0];
+        (tile.offset[0], tile.size[0], tile.size[1])
+    };
+    for (plain, marked) in [("e", "e\u{323}\u{301}"), ("n", "n\u{329}"), ("o", &format!("o{}", "\u{308}".repeat(5000)))]
+    {
+        let ((left, width, height), marked) = (extent(plain), extent(marked));
+        assert!(
+            marked.0.abs_diff(left) <= 1 && marked.1.abs_diff(width) <= 2 && marked.2 > height,
+            "{plain}: {marked:?}"
+        );
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Pair, exp2, load, sine};
+use super::lanes::{Pair, WIDEST, exp2, load, sine, splat};
 use crate::{
     kernel::{FALLOFF_END, Flow, NoiseLayer, Pointer},
     stage::Frame,
@@ -30,11 +30,25 @@ fn along_row(layer: &NoiseLayer, lattice: &[f32], row: usize, (column, weight): 
     pair[0] + (pair[1] - pair[0]) * weight
 }
 
+/// Noise at scattered places. Only the look-up goes a lane at a time.
 #[inline(always)]
-pub fn noise(layer: &NoiseLayer, lattice: &[f32], at: [f32; 2]) -> f32 {
-    let (column, (row, weight)) = (locate(layer, 0, at[0]), locate(layer, 1, at[1]));
-    let above = along_row(layer, lattice, row, column);
-    above + (along_row(layer, lattice, row + 1, column) - above) * weight
+pub fn noise<S: Simd>(simd: S, layer: &NoiseLayer, lattice: &[f32], at: Pair<S>) -> S::f32s {
+    let place = at * splat(simd, layer.frequency) + Pair::splat(simd, layer.offset);
+    let (column, row) =
+        (place.x.floor().min((layer.grid[0] - 2) as f32), place.y.floor().min((layer.grid[1] - 2) as f32));
+    let first = row.to_int::<S::i32s>() * layer.grid[0] as i32 + column.to_int::<S::i32s>();
+    let (lattice, stride) = (&lattice[layer.start as usize..], layer.grid[0] as usize);
+    let mut corners = [[0.0; WIDEST]; 4];
+    for (lane, &first) in first.as_slice().iter().enumerate() {
+        let points = &lattice[first as usize..][..stride + 2];
+        for (corner, offset) in corners.iter_mut().zip([0, 1, stride, stride + 1]) {
+            corner[lane] = points[offset];
+        }
+    }
+    let left = Pair::<S> { x: load(simd, &corners[0], 0), y: load(simd, &corners[2], 0) };
+    let right = Pair::<S> { x: load(simd, &corners[1], 0), y: load(simd, &corners[3], 0) };
+    let Pair { x: above, y: below } = left.plus(right - left, ease(place.x - column));
+    (below - above).mul_add(ease(place.y - row), above)
 }
 
 /// Each row of the lattice, interpolated at each column of a grid. Noise on that grid is then two loads and a

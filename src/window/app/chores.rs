@@ -105,7 +105,10 @@ impl App {
                 )
             });
             let help = (self.help && index == 0).then(|| keys::HELP.to_owned());
-            let text = [statistics, help].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+            let show = &self.stage.scene.show;
+            let puzzling = show.secret.is_some() && !self.stage.is_solved() && self.stage.pointers.live_count() > 0;
+            let hint = puzzling.then(|| show.settings.secret.hint.clone());
+            let text = [statistics, help, hint].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
             self.dirty |= self.overlay.set(Place::Corner(index), &text, viewport);
         }
         self.dirty |= self.overlay.set(Place::Prompt, &self.keys.prompt(now), viewport);
