@@ -128,7 +128,8 @@ impl Pointers {
             slot.idle = 0.0;
         }
         if moved {
-            (slot.anchor, slot.parked) = (at, 0.0);
+            // Appearing is not moving: a window that opens under the mouse leaves its cloth alone.
+            (slot.anchor, slot.parked) = (at, if known.is_some() { 0.0 } else { f32::MAX });
         }
     }
 

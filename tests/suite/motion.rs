@@ -214,6 +214,8 @@ fn a_parked_pointer_stops_pushing_and_yields_to_the_autopilot() {
         }
         (player.stage.frame(1.0).pointers()[0], player.stage.pointers.live_count())
     };
+    assert_eq!(lead_after(1, 0.0).0.push, 0.0);
+    lead_after(2, 50.0);
     let (parked, _) = lead_after(1, 0.0);
     assert_eq!(parked.push, 1.0);
     assert!(matches!(lead_after(20, 1.5), (pointer, 1) if pointer.push == 0.0));
