@@ -76,7 +76,7 @@ impl Render {
                 std::process::exit(1);
             }
         })?;
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {per_sec:.0}, {eta} left")?;
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {per_sec:0}, {eta} left")?;
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
         export::run(&mut player, &job, &mut |done, total| {
             ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
