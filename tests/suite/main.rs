@@ -7,6 +7,7 @@ mod flashes;
 mod limits;
 mod loops;
 mod motion;
+mod pictures;
 mod puzzle;
 mod shaders;
 mod shows;

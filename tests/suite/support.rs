@@ -130,20 +130,30 @@ impl Image {
         self.gaps(other).map(f64::from).sum::<f64>() / self.pixels.len() as f64
     }
 
-    /// On failure, both pictures are kept for a look.
     #[track_caller]
     pub fn assert_matches(&self, expected: &Self, tolerance: u8, name: &str) {
+        self.assert_mostly_matches(expected, tolerance, 0.0, name);
+    }
+
+    /// A share of the pixels may be beyond the tolerance. A failure saves both pictures and their difference.
+    #[track_caller]
+    pub fn assert_mostly_matches(&self, expected: &Self, tolerance: u8, stray_share: f64, name: &str) {
         assert!(expected.pixels.iter().any(|pixel| *pixel != expected.pixels[0]), "{name}: the picture is blank");
         let wrong = self.gaps(expected).filter(|gap| *gap > tolerance).count();
-        if wrong > 0 {
-            for (image, role) in [(self, "actual"), (expected, "expected")] {
-                let file = fs::File::create(format!("{}/{name}-{role}.png", env!("CARGO_TARGET_TMPDIR"))).unwrap();
-                let mut encoder = png::Encoder::new(file, image.width as u32, image.size()[1] as u32);
-                encoder.set_color(png::ColorType::Rgba);
-                encoder.write_header().unwrap().write_image_data(image.pixels.as_flattened()).unwrap();
+        if wrong as f64 > stray_share * self.pixels.len() as f64 {
+            let mark = |gap: u8| if gap > tolerance { [255, 0, 0, 255] } else { [gap * 40, gap * 40, gap * 40, 255] };
+            let difference = Self { width: self.width, pixels: self.gaps(expected).map(mark).collect() };
+            for (image, role) in [(self, "actual"), (expected, "expected"), (&difference, "difference")] {
+                image.save(&format!("{}/{name}-{role}.png", env!("CARGO_TARGET_TMPDIR")));
             }
-            panic!("{name}: {wrong} pixels differ; both pictures are in {}", env!("CARGO_TARGET_TMPDIR"));
+            panic!("{name}: {wrong} pixels differ; the pictures are in {}", env!("CARGO_TARGET_TMPDIR"));
         }
+    }
+
+    fn save(&self, path: &str) {
+        let mut encoder = png::Encoder::new(fs::File::create(path).unwrap(), self.width as u32, self.size()[1] as u32);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.write_header().unwrap().write_image_data(self.pixels.as_flattened()).unwrap();
     }
 }
 

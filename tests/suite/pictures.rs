@@ -1,0 +1,45 @@
+//! Both engines against stored pictures, which catch a fault in the code that they share.
+//! To change a picture on purpose, look at what the failure saved, and copy it over the stored one.
+
+use std::path::Path;
+
+use glyphloom::internals::presets;
+
+use crate::support::*;
+
+/// In levels out of 255.
+const TOLERANCE: u8 = 4;
+/// The share of pixels that may differ by more, because a cell or a glyph on a threshold falls either way.
+const STRAY_SHARE: f64 = 0.002;
+
+/// `options` may name files in `tests/data`.
+#[track_caller]
+fn assert_renders(name: &str, options: &str) {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data");
+    let stored = Image::decode(&std::fs::read(data.join(format!("pictures/{name}.png"))).unwrap());
+    for backend in BACKENDS {
+        let arguments = format!("render {options} --size 480x270 --scale 0.375 --backend {backend} -o -");
+        let drawn = Image::raw(480, &succeeds(Folder::new().command(&arguments).current_dir(&data)).stdout);
+        drawn.assert_mostly_matches(&stored, TOLERANCE, STRAY_SHARE, &format!("{name}-{backend}"));
+    }
+}
+
+#[test]
+fn every_preset_at_rest_and_stirred() {
+    for preset in presets::names() {
+        assert_renders(&format!("{preset}-rest"), preset);
+        assert_renders(&format!("{preset}-stirred"), &format!("{preset} --replay pictures/stir.rec"));
+    }
+}
+
+#[test]
+fn a_format_one_show_and_recording() {
+    assert_renders("version-1-show", "version-1/show.toml");
+    assert_renders("version-1-recording", "version-1/show.toml --replay version-1/take.rec --at 2.4s");
+}
+
+#[test]
+#[should_panic(expected = "pixels differ")]
+fn a_small_change_is_caught() {
+    assert_renders("cloth-rest", "cloth --set ink.rest_opacity=0.66");
+}
