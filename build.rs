@@ -6,10 +6,10 @@ use wgsl_to_wgpu::{Module, ModulePath, TypePath, WriteOptions};
 
 /// Each shader module, as the files that are joined to make it.
 const MODULES: [(&str, &[&str]); 4] = [
-    ("field", &["types", "flow", "field"]),
-    ("cloth", &["types", "flow", "cloth"]),
-    ("draw", &["types", "cover", "draw"]),
-    ("blit", &["cover", "blit"]),
+    ("field", &["types", "dispatch", "flow", "packets", "field"]),
+    ("cloth", &["types", "dispatch", "flow", "cloth", "relax", "glyphs", "carry_cloth"]),
+    ("draw", &["types", "raster", "draw"]),
+    ("blit", &["raster", "blit"]),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

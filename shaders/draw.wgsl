@@ -4,12 +4,19 @@
 
 struct View {
     ground: vec4f,
-    // The region, in device pixels of the canvas.
+    // The pixel of the canvas at the target's corner, and where the canvas's x axis points in the target.
     origin: vec2f,
-    size: vec2f,
-    cell: vec2u,
+    axis: vec2f,
+    // The centre of the part of the target that is painted, and the map from there to clip space.
+    centre: vec2f,
+    to_clip: vec2f,
+    // A cell's size, and its reciprocal.
+    cell: vec2f,
+    per_cell: vec2f,
     stride: u32,
     brightness: f32,
+    serial: u32,
+    padding: u32,
 }
 
 struct Placement {
@@ -23,23 +30,38 @@ struct Placement {
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<storage, read> cells: array<u32>;
-@group(0) @binding(2) var cell_tiles: texture_2d<f32>;
-@group(1) @binding(0) var<storage, read> stamps: array<Stamp>;
-@group(1) @binding(1) var<storage, read> placements: array<Placement>;
-@group(1) @binding(2) var atlas: texture_2d_array<f32>;
-@group(1) @binding(3) var bilinear: sampler;
+@group(0) @binding(1) var<storage, read> ledger: u32;
+@group(1) @binding(0) var<storage, read> cells: array<u32>;
+@group(1) @binding(1) var cell_tiles: texture_2d_array<f32>;
+@group(2) @binding(0) var<storage, read> stamps: array<Stamp>;
+@group(2) @binding(1) var<storage, read> placements: array<Placement>;
+@group(2) @binding(2) var atlas: texture_2d_array<f32>;
+@group(2) @binding(3) var bilinear: sampler;
+
+// A panel is only ever turned by quarters, so this is exact.
+fn on_canvas(position: vec4f) -> vec2f {
+    return view.origin + unturned(position.xy, view.axis);
+}
+
+// A pixel's centre is half a pixel from any cell's edge, so a reciprocal finds its cell as surely as dividing would.
+fn ground_colour(pixel: vec2f) -> vec4f {
+    let place = floor(pixel * view.per_cell);
+    let cell = cells[u32(place.y) * view.stride + u32(place.x)];
+    let texel = textureLoad(cell_tiles, vec2u(pixel - place * view.cell), cell_tile(cell), 0);
+    let colour = mix(vec4f(view.ground.rgb, 0.0), texel, f32(cell_level(cell)) * (1.0 / 256.0));
+    return vec4f(colour.rgb * view.brightness, max(colour.a, view.ground.a));
+}
 
 // The field's cells tile the canvas, so one triangle draws them all: each pixel is written once, with no blending.
 @fragment
 fn paint_ground(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let pixel = vec2u(position.xy + view.origin);
-    let place = pixel / view.cell;
-    let cell = cells[place.y * view.stride + place.x];
-    let tile = cell & 255u;
-    let texel = textureLoad(cell_tiles, vec2u(tile % TILES_ACROSS, tile / TILES_ACROSS) * view.cell + pixel - place * view.cell, 0);
-    let colour = mix(vec4f(view.ground.rgb, 0.0), texel, f32(cell >> 16u) / 256.0);
-    return vec4f(colour.rgb * view.brightness, max(colour.a, view.ground.a));
+    return ground_colour(on_canvas(position));
+}
+
+// One pixel that goes back to the host with a picture. It is only right if this pass, and all the work before it, ran.
+@fragment
+fn paint_seal() -> @location(0) vec4f {
+    return unpack4x8unorm(ledger + view.serial).zyxw;
 }
 
 struct Quad {
@@ -48,7 +70,8 @@ struct Quad {
     @location(0) @interpolate(flat) frame: vec4f,
     // The least and greatest subtexel that this tile owns.
     @location(1) @interpolate(flat) bounds: vec4f,
-    @location(2) @interpolate(flat) source: vec3f,
+    // The map from subtexels to the atlas: an offset, a scale and a page.
+    @location(2) @interpolate(flat) source: vec4f,
     @location(3) @interpolate(flat) tint: vec4f,
 }
 
@@ -59,24 +82,23 @@ fn place_stamp(@builtin(vertex_index) vertex: u32, @builtin(instance_index) inst
     let tile = placements[stamp.tile + instance % pieces];
     // A quarter of a texel beyond the outer texels' centres keeps the rasteriser's rounding out of it.
     let local = tile.offset + 0.25 + vec2f(vec2u(vertex & 1u, vertex >> 1u)) * (tile.size - 0.5);
-    let pixel = stamp.centre + stamp.axis * local.x + vec2f(-stamp.axis.y, stamp.axis.x) * local.y;
-    let clip = (pixel - view.origin) / view.size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let pixel = stamp.centre + turned(local, stamp.axis);
+    let clip = (turned(pixel - view.origin, view.axis) - view.centre) * view.to_clip;
+    let per_texel = 1.0 / f32(textureDimensions(atlas).x);
     return Quad(
         vec4f(select(clip, vec2f(-2.0), stamp.tint == 0u), 0.0, 1.0),
         vec4f(stamp.centre, stamp.axis * (SUBTEXELS / dot(stamp.axis, stamp.axis))),
         vec4f(tile.offset, tile.offset + tile.size - 1.0) * SUBTEXELS,
-        vec3f(tile.corner - tile.offset + 0.5, f32(tile.page)),
+        vec4f((tile.corner - tile.offset + 0.5) * per_texel, per_texel / SUBTEXELS, f32(tile.page)),
         unpack4x8unorm(stamp.tint).zyxw,
     );
 }
 
 @fragment
 fn paint_stamp(quad: Quad) -> @location(0) vec4f {
-    let away = quad.position.xy + view.origin - quad.frame.xy;
-    let inverse = quad.frame.zw;
-    let local = vec2f(dot(away, inverse), away.y * inverse.x - away.x * inverse.y);
+    let local = unturned(on_canvas(quad.position) - quad.frame.xy, quad.frame.zw);
     let subtexel = floor(local + (0.5 - SUBTEXELS / 2.0));
     let owned = all(subtexel >= quad.bounds.xy) && all(subtexel < quad.bounds.zw);
-    let place = (quad.source.xy + subtexel / SUBTEXELS) / vec2f(textureDimensions(atlas));
-    return textureSampleLevel(atlas, bilinear, place, u32(quad.source.z), 0.0) * quad.tint * f32(owned);
+    let place = quad.source.xy + subtexel * quad.source.z;
+    return textureSampleLevel(atlas, bilinear, place, u32(quad.source.w), 0.0) * quad.tint * f32(owned);
 }

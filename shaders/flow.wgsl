@@ -1,13 +1,6 @@
 // The vector field: two layers of value noise turned into an angle, plus each pointer's vortex.
 // Twin of src/engine/cpu/flow.rs.
 
-@group(0) @binding(0) var<uniform> params: Params;
-@group(0) @binding(1) var<storage, read> lattice: array<f32>;
-
-fn thread_index(id: vec3u) -> u32 {
-    return id.y * WORKGROUP_ROW * WORKGROUP + id.x;
-}
-
 fn ease(t: f32) -> f32 {
     return t * t * (3.0 - 2.0 * t);
 }
@@ -27,15 +20,20 @@ fn noise_pair(at: vec2f) -> vec2f {
     return vec2f(noise(params.flow.coarse, at), noise(params.flow.fine, at));
 }
 
-// The built-ins are only accurate within half a turn of zero.
-fn direction(turns: f32) -> vec2f {
-    let angle = (turns - round(turns)) * 6.2831853;
-    return vec2f(cos(angle), sin(angle));
+// The sine of an angle in turns, by its Taylor series on the nearest quarter turn. WGSL lets the built-in be wrong by
+// one part in two thousand.
+fn sine(turns: f32) -> f32 {
+    let near = turns - round(turns);
+    let angle = sign(near) * min(abs(near), 0.5 - abs(near)) * 6.2831853;
+    let squared = angle * angle;
+    let tail = (squared * (-1.0 / 39916800.0) + 1.0 / 362880.0) * squared - 1.0 / 5040.0;
+    return angle * (((tail * squared + 1.0 / 120.0) * squared - 1.0 / 6.0) * squared + 1.0);
 }
 
 fn drift(pair: vec2f) -> vec2f {
     let flow = params.flow;
-    return direction(mix(pair.x, pair.y, flow.fine_share) * flow.turns + flow.rotation) * (flow.least + pair.y * flow.gain);
+    let turns = mix(pair.x, pair.y, flow.fine_share) * flow.turns + flow.rotation;
+    return vec2f(sine(turns + 0.25), sine(turns)) * (flow.least + pair.y * flow.gain);
 }
 
 fn vortex(pointer: Pointer, at: vec2f) -> vec2f {

@@ -2,9 +2,8 @@
 // Lengths are logical pixels and times are steps, unless a field says otherwise.
 
 const POINTER_SLOTS: u32 = 32u;
-const WORKGROUP: u32 = 64u;
-// Workgroups in a row of a dispatch. Rows are stacked, because one dimension stops at 65,535.
-const WORKGROUP_ROW: u32 = 1024u;
+// The most that every adapter allows. The limits on cells, packets and particles then fit one row of workgroups.
+const WORKGROUP: u32 = 256u;
 
 const GRIP_NONE: u32 = 0u;
 const GRIP_PRESS: u32 = 1u;
@@ -59,17 +58,33 @@ const TILE_HOT: u32 = 9u;
 const TILE_TRAIL: u32 = 17u;
 const TILE_HEAD: u32 = 33u;
 const TILE_COUNT: u32 = 49u;
-const TILES_ACROSS: u32 = 7u;
 
-// A cell is `alpha * ALPHA_ONE << 8 | tile`. A trail is `heat * HEAT_ONE << 4 | digit`.
-const ALPHA_ONE: f32 = 65536.0;
+// A cell holds its tile in the low bits, and above them its opacity as a fraction of 2 to the power of ALPHA_BITS.
+const TILE_BITS: u32 = 8u;
+const ALPHA_BITS: u32 = 16u;
+
+fn pack_cell(tile: u32, alpha: f32) -> u32 {
+    return (u32(alpha * f32(1u << ALPHA_BITS)) << TILE_BITS) | tile;
+}
+
+fn cell_tile(cell: u32) -> u32 {
+    return cell % (1u << TILE_BITS);
+}
+
+// Painting uses the opacity in 256ths.
+fn cell_level(cell: u32) -> u32 {
+    return cell >> (TILE_BITS + ALPHA_BITS - 8u);
+}
+
+// A trail is `heat * HEAT_ONE << 4 | digit`.
 const HEAT_ONE: f32 = 1032192.0;
 // A packet lights its cell with one of this many levels of heat, each `1 << HEAT_SHIFT` apart.
-const HEAT_LEVELS: f32 = 63.0;
+const HEAT_LEVELS: u32 = 63u;
 const HEAT_SHIFT: u32 = 14u;
 const TAN_EIGHTH: f32 = 0.41421356;
-// A packet's life is dimmed for this share at each end.
-const FADE_SHARE: f32 = 0.08;
+// A packet's life is dimmed for this share at each end: 2 in 25.
+const FADE_PARTS: u32 = 2u;
+const LIFE_PARTS: u32 = 25u;
 // How many lives a spring stays in one place.
 const SPRING_LIVES: u32 = 4u;
 
@@ -143,6 +158,30 @@ struct Cloth {
     gust_frequency: f32,
     gust_phase: f32,
     passes: u32,
+    // Levels of nearness to a squared pixel.
+    grab_levels: f32,
+    // Neighbours that draw apart by more than this in a step are parting.
+    parting: f32,
+    padding: vec2u,
+}
+
+// A thread relaxes a patch of this many particles a side.
+const PATCH: u32 = 4u;
+
+// One dispatch of relaxation, and how its tiles lie on the cloth.
+struct Round {
+    // In a tile, and in the cloth.
+    patches: vec2u,
+    tiles: vec2u,
+    // Particles from one tile to the next, and those that it gives up at each edge that it shares.
+    stride: vec2u,
+    halo: u32,
+    passes: u32,
+    // Where in the positions the round reads and writes its copy of the cloth.
+    source: u32,
+    destination: u32,
+    number: u32,
+    padding: u32,
 }
 
 // The push's smoothstep runs from the squared radius down to minus a third of it.
@@ -150,19 +189,34 @@ const PUSH_SPAN: f32 = 1.3333333;
 // The shares of a tether's slack, and of a pin's distance from the rail, that are left after a step.
 const SLACK_KEEP: f32 = 0.95;
 const RAIL_KEEP: f32 = 0.8;
-// Neighbours that draw apart by more than this in a step are parting.
-const PARTING: f32 = 1.0;
 // Below this, slack and distance from the rail are zero.
 const SETTLED: f32 = 0.001;
 // A bid for a grab is `nearness << PARTICLE_BITS | particle`, with nearness from 1 to NEARNESS_LEVELS.
 const PARTICLE_BITS: u32 = 22u;
-const NEARNESS_LEVELS: f32 = 1023.0;
+const PARTICLE_MASK: u32 = (1u << PARTICLE_BITS) - 1u;
+const NEARNESS_LEVELS: u32 = 1023u;
 
 struct Motion {
     previous: vec2f,
     energy: f32,
-    // 1 if links move the particle, 0 if it is pinned or held.
-    mobility: f32,
+    padding: u32,
+}
+
+// How far a particle ends a loop from where it began.
+struct Miss {
+    place: vec2f,
+    energy: f32,
+    padding: u32,
+}
+
+// How a simulation's earlier shape maps onto its new one.
+struct Carry {
+    grid: vec2u,
+    pitch: vec2f,
+    canvas_stretch: vec2f,
+    // Multiplies each particle's distance from rest. With zero, the cloth starts at rest.
+    stretch: f32,
+    kept_packets: u32,
 }
 
 // Each slot's winning bid, or zero, and how far the tethers give.
@@ -196,6 +250,11 @@ struct Ink {
     // How far the frame lies from the previous step to the latest.
     between: f32,
     opacity: f32,
+    // Moves every glyph, in device pixels.
+    shift: vec2f,
+    // The share of each particle's miss that a loop has taken off so far.
+    closing: f32,
+    padding: u32,
     zones: array<vec4f, 16>,
 }
 
@@ -207,7 +266,9 @@ struct Params {
     pointers: array<Pointer, POINTER_SLOTS>,
     pointer_count: u32,
     glyph_count: u32,
-    padding: vec2u,
+    // The GPU engine sets these: what each dispatch adds to the ledger, and whether packets read a chart of the flow.
+    serial: u32,
+    charted: u32,
 }
 
 // In device pixels. The axis is where the tile's x axis points, and is at least 1 long.

@@ -82,6 +82,11 @@ pub fn last_error() -> Option<String> {
     journal().last_error.clone()
 }
 
+/// For a failure that was survived, and so was only logged as a warning.
+pub fn keep_as_last_error(message: &str) {
+    journal().last_error = Some(message.into());
+}
+
 /// Lets a problem be logged again, because it has been mended.
 pub fn forget(message: &str) {
     journal().seen.retain(|seen| seen != message);

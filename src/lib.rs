@@ -50,7 +50,7 @@ pub mod internals {
     pub use crate::{
         atlas::Atlas,
         bench::{Bench, Timing},
-        engine::{Encoding, Engine, Stamps, State, compare, cpu::CpuEngine, gpu},
+        engine::{Cell, Encoding, Engine, Place, Search, Stamps, State, compare, cpu::CpuEngine, gpu},
         input::recording::{Recorder, Recording},
         scene::Region,
         secret::{Secret, sha256},

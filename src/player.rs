@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::{
-    engine::{Backend, Encoding, Engine},
+    engine::{Backend, Encoding, Engine, Search},
     export::{self, Format, Job},
     input::Event,
     scene::Viewport,
@@ -24,8 +24,12 @@ pub struct Player {
 impl Player {
     /// Starts a show at its first step.
     pub fn new(show: Show, viewport: Viewport, backend: Backend) -> Result<Self> {
-        let stage = Stage::new(show, viewport, Cues::default())?;
-        Ok(Self { stage, engine: Engine::open(backend, &Default::default())? })
+        Self::on(Stage::new(show, viewport, Cues::default())?, &mut Search::new(backend, Default::default()))
+    }
+
+    pub(crate) fn on(mut stage: Stage, search: &mut Search) -> Result<Self> {
+        let engine = search.engine(stage.frame(1.0))?;
+        Ok(Self { stage, engine })
     }
 
     /// Queues an event for the next step.

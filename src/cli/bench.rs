@@ -9,10 +9,7 @@ use super::{
 use crate::{
     Backend, Player,
     bench::{self, Timing},
-    engine::{
-        Engine,
-        gpu::{self, Gpu},
-    },
+    engine::{Search, gpu},
     input::MAX_POINTERS,
 };
 
@@ -39,48 +36,55 @@ pub struct Bench {
 impl Bench {
     pub fn run(self) -> Result<()> {
         self.run.machine.start_threads()?;
-        let (cues, choice) = (self.run.script.cues()?, &self.run.machine.choice());
-        let devices: Vec<Option<Gpu>> = if self.sweep && self.run.machine.backend == Backends::Auto {
-            let gpu = Gpu::for_backend(Backend::Gpu, choice, None).inspect_err(|why| log::warn!("{why:#}"));
-            [None].into_iter().chain(gpu).collect()
-        } else {
-            self.run
-                .machine
-                .backends()
-                .iter()
-                .map(|&backend| Gpu::for_backend(backend, choice, None))
-                .collect::<Result<_>>()?
-        };
+        let cues = self.run.script.cues()?;
+        let finds_crossover = self.sweep && self.run.machine.backend == Backends::Auto;
+        let mut backends = if finds_crossover { &[Backend::Cpu, Backend::Gpu] } else { self.run.machine.backends() };
+        if finds_crossover && let Err(why) = self.run.machine.choice().adapters() {
+            log::warn!("{why:#}");
+            backends = &[Backend::Cpu];
+        }
         let sizes = if self.sweep { SWEEP.map(Some).to_vec() } else { vec![self.run.subject.size] };
+        let frames = self.frames.unwrap_or(if self.sweep { 40 } else { 200 });
         let mut timings = Vec::new();
+        let mut software = false;
         for size in sizes {
             let mut subject = self.run.subject.clone();
             subject.size = size;
-            for device in &devices {
-                let player = Player { stage: subject.stage(cues.clone())?, engine: Engine::on(device.as_ref())? };
-                let timing = bench::Bench::with_pointers(player, self.pointers)?
-                    .time(self.frames.unwrap_or(if self.sweep { 40 } else { 200 }))?;
+            for &backend in backends {
+                let search = &mut Search::new(backend, self.run.machine.choice());
+                let player = Player::on(subject.stage(cues.clone())?, search)?;
+                software |= player.engine.gpu().is_some_and(|it| gpu::is_software(&it.adapter));
+                let timing = bench::Bench::with_pointers(player, self.pointers)?.time(frames)?;
                 if !self.json && timings.is_empty() {
-                    say("engine         size   glyphs  step ms  draw ms  frame ms   p99 ms      fps  runs on")?;
+                    say(
+                        "engine         size   glyphs  step ms  draw ms  frame ms   p99 ms  host ms      fps  runs on",
+                    )?;
                 }
                 say(if self.json { serde_json::to_string(&timing)? } else { row(&timing) })?;
+                if !self.json && !self.sweep && timing.backend == "gpu" {
+                    say(passes(&timing))?;
+                }
                 timings.push(timing);
             }
         }
-        match &devices[..] {
-            [None, Some(device)] if self.sweep && !self.json => {
-                say(verdict(&timings, gpu::is_software(&device.adapter)))
-            }
-            _ => Ok(()),
+        if self.sweep && !self.json && backends.len() == 2 {
+            say(verdict(&timings, software))?;
         }
+        Ok(())
     }
 }
 
+fn passes(timing: &Timing) -> String {
+    let Some(times) = &timing.device_ms else { return "  device ms: unavailable".into() };
+    let times: Vec<String> = times.iter().map(|(name, time)| format!("{name} {time}")).collect();
+    format!("  device ms: {}", times.join(", "))
+}
+
 fn row(timing: &Timing) -> String {
-    let Timing { backend, adapter, glyphs, step_ms, draw_ms, frame_ms, frame_p99_ms, .. } = timing;
+    let Timing { backend, adapter, glyphs, step_ms, draw_ms, frame_ms, frame_p99_ms, host_ms, .. } = timing;
     let (size, fps) = (format!("{}x{}", timing.width, timing.height), 1000.0 / frame_ms);
     format!(
-        "{backend:6}{size:>13}{glyphs:9}{step_ms:9.3}{draw_ms:9.3}{frame_ms:10.3}{frame_p99_ms:9.3}{fps:9.0}  {adapter}"
+        "{backend:6}{size:>13}{glyphs:9}{step_ms:9.3}{draw_ms:9.3}{frame_ms:10.3}{frame_p99_ms:9.3}{host_ms:9.3}{fps:9.0}  {adapter}"
     )
 }
 

@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 
 use super::{misuse, options::Run, say};
 use crate::{
-    Backend,
     engine::{
         Engine,
         compare::{PIXEL_TOLERANCE, POSITION_TOLERANCE, REQUIRED, Report, Situation, Tally},
+        gpu::Gpu,
     },
     export::{self, Format},
 };
@@ -30,16 +30,17 @@ impl Compare {
         }
         self.run.machine.start_threads()?;
         let mut stage = self.run.subject.stage(self.run.script.cues()?)?;
-        let mut engines = [Engine::cpu(), Engine::open(Backend::Gpu, &self.run.machine.choice())?];
+        let mut engines = [Engine::cpu(), Engine::on(Some(&Gpu::first(&self.run.machine.choice())?))?];
         say(format_args!("cpu: {}\ngpu: {}\n", engines[0].hardware(), engines[1].hardware()))?;
         let (positions, pixels) =
             (format!("positions within {POSITION_TOLERANCE} px"), format!("inked pixels within {PIXEL_TOLERANCE}/255"));
-        say(format_args!("{:8}{positions:>26}{:>24}{pixels:>28}", "", "same stamps"))?;
+        say(format_args!("{:8}{positions:>26}{:>8}{:>24}{pixels:>28}", "", "holds", "same stamps"))?;
         let (mut worst, mut agree): (Option<Report>, bool) = (None, true);
         for situation in Situation::ALL {
             let report = situation.compare(&mut stage, &mut engines, self.output.is_some())?;
             let [positions, stamps, pixels] = [report.positions, report.stamps, report.pixels]
                 .map(|tally: Tally| format!("{:.3}% of {}", tally.share() * 100.0, tally.total));
+            let holds = if report.holds.share() == 1.0 { "same" } else { "differ" };
             let verdict = if report.passes() {
                 "ok"
             } else if report.pixels.total == 0 {
@@ -48,7 +49,7 @@ impl Compare {
                 "DIFFERENT"
             };
             say(format_args!(
-                "{:8}{positions:>26}{stamps:>24}{pixels:>28}  {verdict}",
+                "{:8}{positions:>26}{holds:>8}{stamps:>24}{pixels:>28}  {verdict}",
                 format!("{situation:?}").to_lowercase()
             ))?;
             agree &= report.passes();
@@ -57,7 +58,11 @@ impl Compare {
         if let Some((path, mut worst)) = self.output.zip(worst) {
             export::png::write(&path, stage.scene.viewport.size, false, None, |rows| rows(&mut worst.difference))?;
         }
-        ensure!(agree, "the engines must agree on {:.1}% of each, in a picture that is not blank", REQUIRED * 100.0);
+        let required = REQUIRED * 100.0;
+        ensure!(
+            agree,
+            "the engines are different: they must agree on {required:.1}% of each, in a picture that is not blank"
+        );
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     misuse,
-    options::{Backends, Run},
+    options::{Backends, Drill, Run},
     values::{self, DAY},
 };
 use crate::{
@@ -106,9 +106,6 @@ struct Installation {
     /// How often the snapshot is replaced
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = values::time(DAY))]
     snapshot_every: f64,
-    /// Rehearse failures: lose the surface in every way, then the graphics device
-    #[arg(long)]
-    drill: bool,
     /// Run this long under random input, reloads and resizes, then check that all is as it began
     #[arg(long, value_name = "TIME", value_parser = values::time(365.0 * DAY))]
     soak: Option<f64>,
@@ -140,7 +137,7 @@ impl Open {
                 snapshot: installation.snapshot.map(|path| (path, seconds(installation.snapshot_every))),
                 osc: installation.osc_out,
             },
-            drill: installation.drill,
+            drill: self.run.machine.drill == Some(Drill::Surface),
             soak: installation.soak.map(seconds),
         })
     }

@@ -9,8 +9,8 @@ use super::{misuse, values};
 use crate::{
     Backend, Player, Show, Viewport,
     engine::{
-        Engine,
-        gpu::{Api, Choice},
+        Search,
+        gpu::{Api, Choice, Failure},
     },
     input::recording::Recording,
     limits,
@@ -111,7 +111,7 @@ impl Script {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Backends {
-    /// A hardware GPU if there is one, or else the CPU
+    /// A hardware GPU for as long as one works, or else the CPU
     Auto,
     /// A graphics adapter, even a software one
     Gpu,
@@ -136,6 +136,41 @@ pub struct Machine {
     /// Threads for the CPU engine [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Rehearse a failure of the first graphics adapter
+    #[arg(long, value_name = "FAILURE", num_args = 0..=1, require_equals = true, default_missing_value = "surface")]
+    pub drill: Option<Drill>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Drill {
+    /// A window loses its surface in every way, then its device
+    Surface,
+    /// The shaders do not compile
+    Build,
+    /// The adapter is too small for the show
+    Limits,
+    /// The device returns nonsense
+    Nonsense,
+    /// The window cannot be set up for the adapter
+    Configure,
+    /// The device drops some work, and does not say so
+    Stale,
+    /// The device is lost
+    Lost,
+}
+
+impl Drill {
+    fn failure(self) -> Option<Failure> {
+        match self {
+            Self::Surface => None,
+            Self::Build => Some(Failure::Build),
+            Self::Limits => Some(Failure::Limits),
+            Self::Nonsense => Some(Failure::Nonsense),
+            Self::Configure => Some(Failure::Configure),
+            Self::Stale => Some(Failure::Stale),
+            Self::Lost => Some(Failure::Lost),
+        }
+    }
 }
 
 impl Machine {
@@ -156,7 +191,7 @@ impl Machine {
 
     pub fn choice(&self) -> Choice {
         let api = APIS.into_iter().find(|(name, _)| Some(*name) == self.api.as_deref()).map(|(_, api)| api);
-        Choice { adapter: self.adapter.clone(), api }
+        Choice { adapter: self.adapter.clone(), api, drill: self.drill.and_then(Drill::failure) }
     }
 }
 
@@ -177,6 +212,6 @@ impl Run {
             return Err(misuse("--backend both is for the window and bench; choose auto, gpu or cpu"));
         };
         self.machine.start_threads()?;
-        Ok(Player { stage: self.subject.stage(cues)?, engine: Engine::open(backend, &self.machine.choice())? })
+        Player::on(self.subject.stage(cues)?, &mut Search::new(backend, self.machine.choice()))
     }
 }

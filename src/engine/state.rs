@@ -2,8 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::cpu;
-use crate::kernel::{Holds, Motion, Packet, Params};
+use crate::kernel::{Carry, Holds, Motion, PARTICLE_MASK, Packet, Params};
 
 /// The parameters that a state only makes sense with.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,6 +39,39 @@ impl Layout {
     pub fn cell_count(&self) -> u32 {
         self.cells[0] * self.cells[1]
     }
+
+    /// The size of a state with this layout.
+    pub fn bytes(&self) -> usize {
+        self.particles() as usize * size_of::<([f32; 2], Motion)>()
+            + self.packets as usize * size_of::<Packet>()
+            + self.cell_count() as usize * size_of::<u32>()
+    }
+
+    pub fn has_cloth_of(&self, other: &Self) -> bool {
+        self.cloth_grid == other.cloth_grid
+            && self.cloth_pitch == other.cloth_pitch
+            && self.cloth_frozen == other.cloth_frozen
+    }
+
+    pub fn has_cells_of(&self, other: &Self) -> bool {
+        self.cells == other.cells && self.canvas == other.canvas
+    }
+
+    /// The cloth's motion grows with its length, and the packets keep their share of the way across the canvas.
+    pub fn carry_from(&self, earlier: &Self) -> Carry {
+        let length = |layout: &Self| layout.cloth_pitch[1] * layout.cloth_grid[1] as f32;
+        let moves = self.particles() > 0 && earlier.particles() > 0 && !self.cloth_frozen;
+        let kept_packets = if self.seed == earlier.seed { self.packets.min(earlier.packets) } else { 0 };
+        let canvas_stretch =
+            |axis: usize| if kept_packets > 0 { self.canvas[axis] / earlier.canvas[axis] } else { 1.0 };
+        Carry {
+            grid: earlier.cloth_grid,
+            pitch: earlier.cloth_pitch,
+            canvas_stretch: [0, 1].map(canvas_stretch),
+            stretch: if moves { length(self) / length(earlier) } else { 0.0 },
+            kept_packets,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,31 +87,27 @@ pub struct State {
 
 impl Default for State {
     fn default() -> Self {
-        let (layout, positions, motions, packets, trails) = Default::default();
-        Self { layout, positions, motions, holds: Holds::zeroed(), packets, trails }
+        Self {
+            layout: Layout::default(),
+            positions: Vec::new(),
+            motions: Vec::new(),
+            holds: Holds::zeroed(),
+            packets: Vec::new(),
+            trails: Vec::new(),
+        }
     }
 }
 
 impl State {
-    /// Keeps all that still fits new parameters. A cloth of another shape starts at rest.
-    pub fn refit(mut self, params: &Params) -> Self {
-        let (old, new) = (self.layout, Layout::of(params));
-        if (old.cloth_grid, old.cloth_pitch, old.cloth_frozen) != (new.cloth_grid, new.cloth_pitch, new.cloth_frozen) {
-            self.positions = (0..new.particles()).map(|particle| cpu::rest(&params.cloth, particle)).collect();
-            self.motions = self.positions.iter().map(|&previous| Motion { previous, ..Motion::zeroed() }).collect();
-            self.holds = Holds::zeroed();
-        }
-        if old.cells != new.cells || old.canvas != new.canvas {
-            self.trails = vec![0; new.cell_count() as usize];
-        }
-        self.packets.truncate(if old.seed == new.seed { new.packets as usize } else { 0 });
-        for packet in &mut self.packets {
-            packet.at = [0, 1].map(|axis| packet.at[axis] * (new.canvas[axis] / old.canvas[axis]));
-            packet.digit %= new.digits;
-        }
-        let fresh = self.packets.len() as u32..new.packets;
-        self.packets
-            .extend(fresh.map(|index| cpu::spawn(&params.field, index, params.field.generation.wrapping_sub(1))));
-        Self { layout: new, ..self }
+    /// Whether it could have come from working kernels. The CPU engine must not be given one that could not.
+    pub fn is_sound(&self) -> bool {
+        let layout = &self.layout;
+        let is_near = |at: &[f32; 2]| at.iter().all(|part| part.abs() < 1e9);
+        let is_on_canvas = |at: [f32; 2]| (0..2).all(|axis| (0.0..=layout.canvas[axis] + 1.0).contains(&at[axis]));
+        self.positions.iter().all(is_near)
+            && self.motions.iter().all(|motion| is_near(&motion.previous) && motion.energy.is_finite())
+            && self.holds.slack.is_finite()
+            && self.holds.bids.iter().all(|&bid| bid == 0 || bid & PARTICLE_MASK < layout.particles())
+            && self.packets.iter().all(|packet| is_on_canvas(packet.at) && packet.digit < layout.digits)
     }
 }

@@ -17,7 +17,12 @@ use anyhow::{Context, Result, bail, ensure};
 use timeline::Timeline;
 pub use video::Codec;
 
-use crate::{Player, engine::Encoding, files, show::STEPS_PER_SECOND};
+use crate::{
+    Player,
+    engine::{Cell, Encoding},
+    files,
+    show::STEPS_PER_SECOND,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -84,7 +89,7 @@ pub fn run(player: &mut Player, job: &Job, progress: &mut Progress) -> Result<()
     match job.format {
         Format::Text | Format::Svg => files::write_with(&job.path, |file| {
             let (frame, engine) = timeline.seek(0)?;
-            let stamps = engine.stamps()?;
+            let stamps = engine.stamps(frame)?;
             match job.format {
                 Format::Svg => svg::write(file, frame, &stamps, size, job),
                 _ => Ok(file.write_all(glyph_grid(frame, &stamps.cells)?.as_bytes())?),
@@ -141,13 +146,13 @@ pub fn numbered(path: &Path, number: u64) -> PathBuf {
 }
 
 /// The cloth's page if there is a cloth, or else the field's cells.
-fn glyph_grid(frame: &crate::stage::Frame, cells: &[u32]) -> Result<String> {
+fn glyph_grid(frame: &crate::stage::Frame, cells: &[Cell]) -> Result<String> {
     if let Some(sheet) = &frame.sheet {
         return Ok(sheet.plain.clone());
     }
     let (tiles, field) =
         (frame.cells.as_ref().context("this show has neither a cloth nor a field")?, &frame.params.field);
-    let letter = |cell: &u32| tiles.letters[(cell & 255) as usize];
+    let letter = |cell: &Cell| tiles.letters[cell.tile() as usize];
     Ok(cells
         .chunks(field.stride as usize)
         .flat_map(|row| row[..field.grid[0] as usize].iter().map(letter).chain(['\n']))

@@ -15,8 +15,9 @@ use anyhow::{Context, Result, anyhow};
 
 use super::Timeline;
 use crate::{
+    Player,
     colour::Pixel,
-    engine::{Encoding, Engine, Painting},
+    engine::{Encoding, Painting},
 };
 
 /// The most strips that wait for one writer.
@@ -91,24 +92,25 @@ fn paint(
     let strips = timeline.player.engine.strips(timeline.canvas());
     let frames = timeline.frames.clone();
     let mut in_flight: Option<(Painting, &SyncSender<_>)> = None;
-    let land = |engine: &mut Engine, flight: Option<(Painting, &SyncSender<_>)>| match flight {
-        Some((painting, sender)) => anyhow::Ok(sender.send(engine.collect(painting)?).is_ok()),
+    let land = |Player { stage, engine }: &mut Player, flight: Option<(Painting, &SyncSender<_>)>| match flight {
+        Some((painting, sender)) => anyhow::Ok(sender.send(engine.collect(painting, stage.last_frame())?).is_ok()),
         None => Ok(true),
     };
     for (number, sender) in frames.clone().zip(senders.iter().cycle()) {
         timeline.seek(number)?;
         for strip in strips.clone() {
-            let crate::Player { stage, engine } = &mut *timeline.player;
+            let Player { stage, engine } = &mut *timeline.player;
             let started = (engine.paint(stage.last_frame(), strip, encoding, spares.take())?, sender);
             // The GPU works on this strip while the one before is collected. The CPU's is done already.
-            let ready = if matches!(engine, Engine::Gpu(_)) { in_flight.replace(started) } else { Some(started) };
-            if !land(engine, ready)? {
+            let earlier = in_flight.replace(started);
+            let done = in_flight.take_if(|_| engine.gpu().is_none());
+            if !land(timeline.player, earlier)? || !land(timeline.player, done)? {
                 return Ok(());
             }
             timeline.report(number - frames.start, frames.end - frames.start)?;
         }
     }
-    land(&mut timeline.player.engine, in_flight).map(drop)
+    land(timeline.player, in_flight).map(drop)
 }
 
 /// Writes every frame's bytes, one after another.

@@ -51,7 +51,7 @@ pub fn write(file: &mut dyn Write, frame: &Frame, stamps: &Stamps, [width, heigh
         let stamps = cells.map(|(index, cell)| {
             let place = [index % field.stride, index / field.stride];
             let centre = [0, 1].map(|axis| (place[axis] * tiles.size[axis] + tiles.size[axis] / 2) as f32);
-            Stamp { centre, axis: [1.0, 0.0], tile: cell & 255, tint: Colour::WHITE.pixel((cell >> 16) as f32 / 256.0) }
+            Stamp { centre, axis: [1.0, 0.0], tile: cell.tile(), tint: Colour::WHITE.pixel(cell.opacity()) }
         });
         document.layer("field", &tiles.art, stamps)?;
         document.cell = None;

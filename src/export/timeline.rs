@@ -1,6 +1,6 @@
 //! Brings a player to the moment of each frame. Steps are always 1/60 s, so every frame rate shows the same motion.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use anyhow::Result;
 
@@ -8,7 +8,7 @@ use super::{Job, Progress};
 use crate::{
     Player,
     engine::{Engine, State},
-    kernel::HEAT_ONE,
+    kernel::{HEAT_ONE, Miss},
     scene::Region,
     show::STEPS_PER_SECOND,
     stage::Frame,
@@ -26,8 +26,7 @@ pub struct Timeline<'a, 'p> {
     pitch: f64,
     /// The steps in a loop.
     period: Option<u64>,
-    /// Where a rehearsal of the loop began and ended.
-    lap: Option<[State; 2]>,
+    misses: Option<Arc<Vec<Miss>>>,
 }
 
 impl<'a, 'p> Timeline<'a, 'p> {
@@ -42,7 +41,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
             first = first.ceil() + (LOOP_RUN_UP + u64::from(field.life) + cooling) as f64;
             pitch = period as f64 / motion.count as f64;
         }
-        Self { player, progress, frames, first, pitch, period, lap: None }
+        Self { player, progress, frames, first, pitch, period, misses: None }
     }
 
     pub fn canvas(&self) -> Region {
@@ -62,49 +61,38 @@ impl<'a, 'p> Timeline<'a, 'p> {
         Ok(())
     }
 
+    /// A cloth never comes back exactly. So the loop is run once unseen, and what the cloth missed by is then taken
+    /// off its particles a little in each frame. The glyphs glide home, and none is ever drawn twice.
+    fn measure_misses(&mut self, period: u64) -> Result<Vec<Miss>> {
+        self.run_to(self.first as u64)?;
+        let start = self.player.engine.state()?;
+        self.run_to(self.first as u64 + period)?;
+        self.first += period as f64;
+        let end = self.player.engine.state()?;
+        let miss = |particle: usize| Miss {
+            place: [0, 1].map(|axis| end.positions[particle][axis] - start.positions[particle][axis]),
+            energy: end.motions[particle].energy - start.motions[particle].energy,
+            padding: 0,
+        };
+        let misses = (0..start.positions.len()).map(miss).collect();
+        self.player.engine.load(State { packets: end.packets, trails: end.trails, ..start })?;
+        Ok(misses)
+    }
+
     /// Steps up to a frame without drawing, and writes its stamps.
     pub fn seek(&mut self, number: u64) -> Result<(&Frame, &mut Engine)> {
-        if let (Some(period), None, Some(_)) = (self.period, &self.lap, self.player.stage.scene.hanging) {
-            self.run_to(self.first as u64)?;
-            let start = self.player.engine.state()?;
-            self.run_to(self.first as u64 + period)?;
-            let end = self.player.engine.state()?;
-            self.player.engine.load(State {
-                packets: end.packets.clone(),
-                trails: end.trails.clone(),
-                ..start.clone()
-            })?;
-            self.lap = Some([start, end]);
-            self.first += period as f64;
+        if let (Some(period), None, Some(_)) = (self.period, &self.misses, self.player.stage.scene.hanging) {
+            self.misses = Some(Arc::new(self.measure_misses(period)?));
         }
         let moment = self.first + number as f64 * self.pitch;
         let tick = (moment - 1e-6).ceil();
         self.run_to(tick as u64)?;
         let Player { stage, engine } = &mut *self.player;
-        let frame = stage.frame((1.0 - (tick - moment)).min(1.0) as f32);
-        match (&self.lap, self.period) {
-            (Some(lap), Some(period)) => {
-                let actual = engine.state()?;
-                engine.load(closed(actual.clone(), lap, ((moment - self.first) / period as f64) as f32))?;
-                engine.stamp(frame)?;
-                engine.load(actual)?;
-            }
-            _ => engine.stamp(frame)?,
+        if let (Some(misses), Some(period)) = (&self.misses, self.period) {
+            stage.close_loop(misses, ((moment - self.first) / period as f64) as f32);
         }
+        let frame = stage.frame((1.0 - (tick - moment)).min(1.0) as f32);
+        engine.stamp(frame)?;
         Ok((frame, engine))
     }
-}
-
-/// A cloth never comes back exactly. What it missed by in the rehearsal is taken off its particles a little at a
-/// time, so the glyphs glide home and none is ever drawn twice.
-fn closed(mut state: State, [start, end]: &[State; 2], progress: f32) -> State {
-    for (index, (position, motion)) in state.positions.iter_mut().zip(&mut state.motions).enumerate() {
-        for (axis, position) in position.iter_mut().enumerate() {
-            let missed = (end.positions[index][axis] - start.positions[index][axis]) * progress;
-            *position -= missed;
-            motion.previous[axis] -= missed;
-        }
-        motion.energy -= (end.motions[index].energy - start.motions[index].energy) * progress;
-    }
-    state
 }

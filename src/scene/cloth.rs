@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 
 use super::{Viewport, single};
 use crate::{
-    kernel::{Cloth, Ink},
+    kernel::{Cloth, Ink, NEARNESS_LEVELS},
     limits,
     show::STEPS_PER_SECOND,
     show::{Show, settings::Settings},
@@ -18,6 +18,9 @@ const TALL_PITCH: f64 = 1.5;
 const WIDEST: f64 = 0.92;
 /// A longer cloth gets less wind in proportion, so that its hem sways as far on a portrait screen as on any other.
 const WIND_LENGTH: f64 = 760.0;
+
+/// Neighbours that draw apart by more than this many pixels in a step are parting.
+const PARTING: f64 = 1.0;
 
 /// The resting cloth, in logical pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,6 +101,9 @@ impl Hanging {
             gust_frequency: (1.0 / wind.gust_length) as f32,
             gust_phase: 0.0,
             passes: if show.reduced_motion() { 0 } else { cloth.passes },
+            grab_levels: (f64::from(NEARNESS_LEVELS) / cloth.grab_radius.max(0.01).powi(2)) as f32,
+            parting: PARTING as f32,
+            padding: [0; 2],
         }
     }
 }

@@ -70,6 +70,10 @@ impl Region {
         [self.origin[0] + self.size[0], self.origin[1] + self.size[1]]
     }
 
+    pub fn centre(&self) -> [f32; 2] {
+        [0, 1].map(|axis| self.origin[axis] as f32 + self.size[axis] as f32 / 2.0)
+    }
+
     /// Cuts the region, in reading order, into parts no larger than a size.
     pub fn parts(self, [width, height]: [u32; 2]) -> impl Iterator<Item = Self> + Clone {
         let [right, bottom] = self.end();

@@ -8,7 +8,7 @@ use super::Lattice;
 use crate::{
     atlas::Atlas,
     colour::{self, Colour, Pixel},
-    kernel::{Params, Pointer, Stamp},
+    kernel::{Glyph, Miss, Params, Pointer, Stamp},
     scene::{CellTiles, Sheet},
 };
 
@@ -31,6 +31,8 @@ pub struct Frame {
     /// The readout, then the mark.
     pub layers: [Layer; 2],
     pub sheet: Option<Arc<Sheet>>,
+    /// In a loop, how far each particle ends from where it began.
+    pub misses: Option<Arc<Vec<Miss>>>,
     /// False while the cloth has settled, or is held still.
     pub cloth_moves: bool,
 }
@@ -45,6 +47,7 @@ impl Default for Frame {
             cells: None,
             layers: Default::default(),
             sheet: None,
+            misses: None,
             cloth_moves: false,
         }
     }
@@ -53,6 +56,10 @@ impl Default for Frame {
 impl Frame {
     pub fn pointers(&self) -> &[Pointer] {
         &self.params.pointers[..self.params.pointer_count as usize]
+    }
+
+    pub fn glyphs(&self) -> &[Glyph] {
+        self.sheet.as_ref().map_or(&[], |sheet| &sheet.glyphs)
     }
 
     /// Cells and glyphs.

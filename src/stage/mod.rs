@@ -201,6 +201,12 @@ impl Stage {
         &self.frame
     }
 
+    /// Takes a share of each particle's miss off the pictures from now on, so that a loop closes.
+    pub fn close_loop(&mut self, misses: &Arc<Vec<kernel::Miss>>, share: f32) {
+        self.frame.misses = Some(misses.clone());
+        self.frame.params.ink.closing = share;
+    }
+
     /// What `step` or `frame` last returned.
     pub fn last_frame(&self) -> &Frame {
         &self.frame

@@ -2,7 +2,6 @@
 
 mod app;
 mod edits;
-mod engines;
 mod hands;
 #[cfg(target_os = "linux")]
 mod hotplug;
@@ -18,6 +17,8 @@ mod present;
 mod programme;
 mod rehearsal;
 mod screens;
+mod supervisor;
+mod timings;
 mod vitals;
 mod watch;
 

@@ -39,6 +39,8 @@ pub struct Output {
     pub asked: Option<Instant>,
     /// It has been let draw, and waits for the other windows.
     pub ready: bool,
+    /// Its surface has given it something to paint on.
+    pub acquired: bool,
     takes_text: bool,
 }
 
@@ -89,6 +91,7 @@ impl Output {
             minimised: false,
             asked: None,
             ready: false,
+            acquired: false,
             takes_text: false,
         })
     }

@@ -1,16 +1,17 @@
-//! Help, statistics and the answer prompt. One text buffer serves both engines: glyphon draws it on the GPU, and
-//! the same glyph pictures are blended by hand on the CPU.
+//! Help, statistics and the answer prompt. One text buffer serves both engines. On the GPU, glyphon draws each note
+//! into a picture when its text changes; on the CPU, the same glyph pictures are blended by hand.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use glyphon::{
-    Attrs, Buffer, Cache, Color, ColorMode, ContentType, CustomGlyph, Family, Metrics, RasterizedCustomGlyph,
-    Resolution, Shaping, TextArea, TextAtlas, TextBounds, TextRenderer,
+    Attrs, Buffer, Cache, Color, ColorMode, Family, Metrics, Resolution, Shaping, TextArea, TextAtlas, TextBounds,
+    TextRenderer,
 };
 
 use super::plan::Panel;
 use crate::{
     colour::Pixel,
-    engine::gpu::{Gpu, Target, begin_pass},
+    engine::gpu::{Drawing, GpuEngine, PIXEL_FORMAT, Picture},
+    journal,
     scene::Viewport,
     text::fonts::{self, Library},
 };
@@ -19,11 +20,24 @@ const INK: Color = Color::rgb(0xe8, 0xe6, 0xdf);
 const CARD: Color = Color::rgba(0x0b, 0x0b, 0x12, 0xe6);
 
 #[derive(Clone, Copy)]
-pub enum Place {
-    /// The top left of one engine's picture.
-    Corner(usize),
+pub enum Spot {
+    /// The top left of the engine's picture, and of its twin's.
+    Corner,
+    TwinCorner,
     /// The bottom centre of every picture, in larger type.
     Prompt,
+}
+
+impl Spot {
+    const ALL: [Self; 3] = [Self::Corner, Self::TwinCorner, Self::Prompt];
+
+    fn is_on(self, panel: &Panel) -> bool {
+        match self {
+            Self::Corner => !panel.is_twin,
+            Self::TwinCorner => panel.is_twin,
+            Self::Prompt => true,
+        }
+    }
 }
 
 struct Note {
@@ -36,17 +50,15 @@ struct Note {
     padding: i32,
 }
 
-/// A corner for each engine, then the prompt.
+/// A note for each spot.
 #[derive(Default)]
 pub struct Overlay([Option<Note>; 3]);
 
 impl Overlay {
     /// Shows a text, or nothing if it is empty. Returns whether anything changed.
-    pub fn set(&mut self, place: Place, text: &str, viewport: Viewport) -> bool {
-        let (slot, size) = match place {
-            Place::Corner(engine) => (&mut self.0[engine], 13.0),
-            Place::Prompt => (&mut self.0[2], 22.0),
-        };
+    pub fn set(&mut self, spot: Spot, text: &str, viewport: Viewport) -> bool {
+        let slot = &mut self.0[spot as usize];
+        let size = if matches!(spot, Spot::Prompt) { 22.0 } else { 13.0 };
         if slot.as_ref().map_or(text.is_empty(), |note| (&*note.text, note.viewport) == (text, viewport)) {
             return false;
         }
@@ -62,9 +74,9 @@ impl Overlay {
             let height = buffer.layout_runs().count() as f32 * buffer.metrics().line_height;
             let (padding, canvas) = (size as i32, viewport.size.map(|side| side as i32));
             let size = [width, height].map(|side| side as i32 + 2 * padding);
-            let corner = match place {
-                Place::Corner(_) => [padding; 2],
-                Place::Prompt => [(canvas[0] - size[0]) / 2, canvas[1] - size[1] - padding],
+            let corner = match spot {
+                Spot::Corner | Spot::TwinCorner => [padding; 2],
+                Spot::Prompt => [(canvas[0] - size[0]) / 2, canvas[1] - size[1] - padding],
             };
             Note { text: text.into(), viewport, buffer, corner, size, padding }
         });
@@ -73,8 +85,8 @@ impl Overlay {
 
     /// The notes on a panel, each with its corner there.
     fn notes(&mut self, panel: &Panel) -> impl Iterator<Item = (&mut Note, [i32; 2])> {
-        let shown = self.0.iter_mut().enumerate().filter(|(slot, _)| *slot == 2 || *slot == panel.engine);
-        shown.filter_map(|(_, note)| note.as_mut()).map(|note| {
+        let shown = self.0.iter_mut().zip(Spot::ALL).filter(|(_, spot)| spot.is_on(panel));
+        shown.filter_map(|(note, _)| note.as_mut()).map(|note| {
             let corner = [0, 1].map(|axis| note.corner[axis] - panel.source.origin[axis] as i32);
             (note, corner)
         })
@@ -100,42 +112,6 @@ impl Overlay {
             });
         }
     }
-
-    pub fn render(
-        &mut self,
-        renderer: &mut Option<GpuOverlay>,
-        gpu: &Gpu,
-        panel: &Panel,
-        target: Target,
-    ) -> Result<()> {
-        if self.notes(panel).next().is_none() {
-            return Ok(());
-        }
-        let notes: Vec<_> = self.notes(panel).map(|(note, corner)| (card(note), &*note, corner)).collect();
-        let areas = notes.iter().map(|(card, note, corner)| TextArea {
-            buffer: &note.buffer,
-            left: (corner[0] + note.padding) as f32,
-            top: (corner[1] + note.padding) as f32,
-            scale: 1.0,
-            bounds: TextBounds::default(),
-            default_color: INK,
-            custom_glyphs: card,
-        });
-        let kept = renderer.take().filter(|it| it.format == target.format);
-        let GpuOverlay { atlas, viewport, text, .. } =
-            renderer.insert(kept.unwrap_or_else(|| GpuOverlay::new(gpu, target.format)));
-        viewport.update(&gpu.queue, Resolution { width: panel.source.size[0], height: panel.source.size[1] });
-        let Library { system, rasters, .. } = &mut *fonts::library();
-        text.prepare_with_custom(&gpu.device, &gpu.queue, system, atlas, viewport, areas, rasters, |request| {
-            let data = vec![u8::MAX; usize::from(request.width) * usize::from(request.height)];
-            Some(RasterizedCustomGlyph { data, content_type: ContentType::Mask })
-        })?;
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        text.render(atlas, viewport, &mut begin_pass(&mut encoder, target.view, wgpu::LoadOp::Load))?;
-        gpu.queue.submit([encoder.finish()]);
-        atlas.trim();
-        Ok(())
-    }
 }
 
 fn shape(text: &str, size: f32, width: f32) -> Buffer {
@@ -148,32 +124,72 @@ fn shape(text: &str, size: f32, width: f32) -> Buffer {
     buffer
 }
 
-/// glyphon draws no rectangles, so the card is a solid glyph.
-fn card(note: &Note) -> [CustomGlyph; 1] {
-    let (inset, [width, height]) = (-note.padding as f32, note.size.map(|side| side.min(4000) as f32));
-    [CustomGlyph {
-        left: inset,
-        top: inset,
-        width,
-        height,
-        color: Some(CARD),
-        snap_to_physical_pixel: true,
-        ..Default::default()
-    }]
-}
-
+/// A picture of each note, and the text and viewport that it was drawn for.
+#[derive(Default)]
 pub struct GpuOverlay {
-    format: wgpu::TextureFormat,
-    atlas: TextAtlas,
-    viewport: glyphon::Viewport,
-    text: TextRenderer,
+    pictures: [Option<(Picture, String, Viewport)>; 3],
+    glyphs: Option<(Cache, TextAtlas)>,
 }
 
 impl GpuOverlay {
-    fn new(Gpu { device, queue, .. }: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let cache = Cache::new(device);
-        let mut atlas = TextAtlas::with_color_mode(device, queue, &cache, format, ColorMode::Web);
-        let text = TextRenderer::new(&mut atlas, device, Default::default(), None);
-        Self { format, atlas, viewport: glyphon::Viewport::new(device, &cache), text }
+    pub fn update(&mut self, overlay: &Overlay, engine: &mut GpuEngine) -> Result<()> {
+        for (spot, note) in overlay.0.iter().enumerate() {
+            let drawn = self.pictures[spot].take();
+            let Some(note) = note else { continue };
+            let current = drawn.filter(|(_, text, viewport)| *text == note.text && *viewport == note.viewport);
+            self.pictures[spot] = Some(match current {
+                Some(current) => current,
+                None => {
+                    // glyphon panics if its buffer grows on a lost device.
+                    let picture = journal::contain(|| self.draw(note, engine)).context("cannot draw the overlay")??;
+                    (picture, note.text.clone(), note.viewport)
+                }
+            });
+        }
+        if let Some((_, atlas)) = &mut self.glyphs {
+            atlas.trim();
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, note: &Note, engine: &mut GpuEngine) -> Result<Picture> {
+        let gpu = engine.gpu.clone();
+        let (device, queue) = (&gpu.device, &gpu.queue);
+        let (cache, atlas) = self.glyphs.get_or_insert_with(|| {
+            let cache = Cache::new(device);
+            let atlas = TextAtlas::with_color_mode(device, queue, &cache, PIXEL_FORMAT, ColorMode::Web);
+            (cache, atlas)
+        });
+        let [width, height] = note.size.map(|side| (side as u32).clamp(1, gpu.limits.max_texture_dimension_2d));
+        let mut viewport = glyphon::Viewport::new(device, cache);
+        viewport.update(queue, Resolution { width, height });
+        let area = TextArea {
+            buffer: &note.buffer,
+            left: note.padding as f32,
+            top: note.padding as f32,
+            scale: 1.0,
+            bounds: TextBounds::default(),
+            default_color: INK,
+            custom_glyphs: &[],
+        };
+        let mut text = TextRenderer::new(atlas, device, Default::default(), None);
+        let Library { system, rasters, .. } = &mut *fonts::library();
+        text.prepare(device, queue, system, atlas, &viewport, [area], rasters)?;
+
+        let picture = engine.picture([width, height])?;
+        let [r, g, b, a] = CARD.as_rgba().map(|channel| f64::from(channel) / 255.0);
+        let card = wgpu::Color { r: r * a, g: g * a, b: b * a, a };
+        text.render(atlas, &viewport, &mut engine.commands.render("paint", &picture.view, card))?;
+        Ok(picture)
+    }
+
+    /// The notes that lie on a panel. The CPU engine's has its own in its pixels already.
+    pub fn drawings<'a>(&'a self, overlay: &'a Overlay, panel: &'a Panel) -> impl Iterator<Item = Drawing<'a>> {
+        Spot::ALL.into_iter().filter(|spot| !panel.is_twin && spot.is_on(panel)).filter_map(|spot| {
+            let (note, (picture, ..)) = overlay.0[spot as usize].as_ref().zip(self.pictures[spot as usize].as_ref())?;
+            let centre = |axis: usize| note.corner[axis] as f32 + picture.size[axis] as f32 / 2.0;
+            let offset = [0, 1].map(|axis| centre(axis) - panel.source.centre()[axis]);
+            Some(Drawing::Overlay(picture, panel.place.inset(offset, picture.size)?))
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use anyhow::Result;
 
 use crate::{
-    kernel::Stamp,
+    engine::Place,
     limits,
     scene::{Region, Viewport},
 };
@@ -46,26 +46,19 @@ pub struct Panel {
     pub seat: usize,
     /// Counted from 1.
     pub number: usize,
-    pub engine: usize,
+    /// Whether it is the left half of `--backend both`, which the CPU engine paints.
+    pub is_twin: bool,
     /// In the canvas.
     pub source: Region,
     /// In the window.
-    pub part: Region,
-    /// Puts the source's centre in the window.
-    pub place: Stamp,
+    pub place: Place,
 }
 
 impl Panel {
-    /// Whether it can be painted straight into a window of a size.
-    pub fn fills(&self, window: [u32; 2]) -> bool {
-        self.place.axis == [1.0, 0.0] && self.source.size == window
-    }
-
     /// From a place in the window to one in the canvas, in device pixels.
     pub fn to_canvas(self, at: [f32; 2]) -> [f32; 2] {
-        let ([cosine, sine], [x, y]) = (self.place.axis, [0, 1].map(|axis| at[axis] - self.place.centre[axis]));
-        let local = [x * cosine + y * sine, y * cosine - x * sine].map(|it| it / (cosine * cosine + sine * sine));
-        [0, 1].map(|axis| local[axis] + self.source.origin[axis] as f32 + self.source.size[axis] as f32 / 2.0)
+        let offset = self.place.source_offset(at);
+        [0, 1].map(|axis| self.source.centre()[axis] + offset[axis])
     }
 }
 
@@ -115,14 +108,13 @@ impl Plan {
             let zoom =
                 [0, 1].map(|axis| self.turned(room)[axis] as f32 / size[axis] as f32).into_iter().fold(1.0, f32::max);
             let axis = [[zoom, 0.0], [0.0, zoom], [-zoom, 0.0], [0.0, -zoom]][self.quarter_turns as usize];
-            let centre = [0, 1].map(|axis| corner[axis] as f32 + room[axis] as f32 / 2.0);
+            let covered = Region { origin: corner, size: room };
             panels.push(Panel {
                 seat,
                 number: index as usize + 1,
-                engine: if self.side_by_side { part as usize } else { 0 },
+                is_twin: self.side_by_side && part == 0,
                 source: Region { origin: [0, 1].map(|axis| origin[axis] + wander[axis]), size },
-                part: Region { origin: corner, size: room },
-                place: Stamp { centre, axis, tile: 0, tint: u32::MAX },
+                place: Place { centre: covered.centre(), axis, part: covered },
             });
         }
         let viewport = Viewport::new(canvas[0], canvas[1])?;

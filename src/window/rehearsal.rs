@@ -26,8 +26,7 @@ const FAILURES: [(&str, Sabotage); 8] = [
     ("the surface is lost", |_, _| Acquired::Lost),
     ("the surface is invalid", |_, _| Acquired::Validation),
     ("the device is destroyed in the middle of a frame", |real, gpu| {
-        gpu.device.destroy();
-        gpu.wait(None).ok();
+        gpu.lose();
         real
     }),
     ("passed", |real, _| real),

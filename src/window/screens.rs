@@ -130,7 +130,10 @@ impl Screens {
 
     /// Lets go of every surface, so that the next frame makes new ones. Reopened windows keep their size.
     pub fn release(&mut self, reopen: bool) {
-        self.open().for_each(|output| output.presenter = None);
+        for output in self.open() {
+            output.presenter = None;
+            output.acquired = false;
+        }
         if reopen {
             if let Some((size, fullscreen)) = self.first().map(|it| (it.size, it.window.fullscreen().is_some())) {
                 (self.plan.size, self.plan.fullscreen) =

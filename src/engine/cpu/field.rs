@@ -1,4 +1,4 @@
-//! The glyph and opacity of each cell. Twin of the second half of `shaders/field.wgsl`.
+//! The glyph and opacity of each cell. Twin of `shaders/field.wgsl`.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
@@ -8,8 +8,9 @@ use super::{
     lanes::{LANE_NUMBERS, Pair, load, splat, store},
 };
 use crate::{
+    engine::Cell,
     kernel::{
-        ALPHA_ONE, Field, HEAT_ONE, TAN_EIGHTH, TILE_CALM, TILE_HEAD, TILE_HOT, TILE_LINE, TILE_STRONG, TILE_TRAIL,
+        Field, HEAT_ONE, TAN_EIGHTH, TILE_BITS, TILE_CALM, TILE_HEAD, TILE_HOT, TILE_LINE, TILE_STRONG, TILE_TRAIL,
     },
     stage::Frame,
 };
@@ -17,12 +18,12 @@ use crate::{
 /// About how many cells make one task.
 const BATCH: usize = 6000;
 
-pub fn stamp_cells(level: Level, cells: &mut [u32], trails: &[u32], noise: &mut NoiseRows, frame: &Frame) {
+pub fn stamp_cells(level: Level, cells: &mut [Cell], trails: &[u32], noise: &mut NoiseRows, frame: &Frame) {
     let field = &frame.params.field;
     let stride = field.stride as usize;
     noise.update(frame, stride, |column| (column.min(field.grid[0] as usize - 1) as f32 + 0.5) * field.cell[0]);
     let rows = BATCH.div_ceil(stride);
-    cells.par_chunks_mut(rows * stride).enumerate().for_each(|(batch, cells)| {
+    bytemuck::cast_slice_mut(cells).par_chunks_mut(rows * stride).enumerate().for_each(|(batch, cells)| {
         for (row, cells) in (batch * rows..).zip(cells.chunks_mut(stride)) {
             dispatch!(level, simd => stamp_row(simd, row, cells, &trails[row * stride..], noise, frame));
         }
@@ -82,7 +83,7 @@ fn stamp_row<S: Simd>(simd: S, row: usize, cells: &mut [u32], trails: &[u32], no
         alpha = lit.select(heat.mul_add(field.trail_alpha[1], field.trail_alpha[0]), alpha);
 
         let exposure = shade_along::<S>(field, 0, at.x).mul_add(shade, 1.0) * field.opacity;
-        let alpha = ((alpha * exposure).min(1.0) * ALPHA_ONE).to_int::<S::i32s>();
-        store::<S, S::u32s>((alpha << 8 | tile.to_int::<S::i32s>()).bitcast(), cells, first);
+        let alpha = ((alpha * exposure).min(1.0) * Cell::OPAQUE).to_int::<S::i32s>();
+        store::<S, S::u32s>((alpha << TILE_BITS | tile.to_int::<S::i32s>()).bitcast(), cells, first);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::weave::Weave;
 use crate::{
-    kernel::{Cloth, GRIP_NONE, GRIP_PRESS, Holds, NEARNESS_LEVELS, PARTICLE_BITS, SETTLED, SLACK_KEEP},
+    kernel::{Cloth, GRIP_NONE, GRIP_PRESS, Holds, NEARNESS_LEVELS, PARTICLE_BITS, PARTICLE_MASK, SETTLED, SLACK_KEEP},
     stage::Frame,
 };
 
@@ -27,8 +27,8 @@ pub fn grab(weave: &Weave, holds: &mut Holds, frame: &Frame) {
         let bid = |(particle, index): (usize, usize)| {
             let squared = distance_squared(weave.position(index), hand);
             (squared < cloth.grab_radius_squared).then(|| {
-                let nearness = ((1.0 - squared / cloth.grab_radius_squared) * NEARNESS_LEVELS).ceil();
-                (nearness as u32) << PARTICLE_BITS | particle as u32
+                let farness = ((squared * cloth.grab_levels) as u32).min(NEARNESS_LEVELS - 1);
+                (NEARNESS_LEVELS - farness) << PARTICLE_BITS | particle as u32
             })
         };
         holds.bids[pointer.slot as usize] = weave.indices().enumerate().filter_map(bid).max().unwrap_or(0);
@@ -40,7 +40,7 @@ pub fn held(holds: &Holds, frame: &Frame) -> impl Iterator<Item = (u32, [f32; 2]
     frame.pointers().iter().filter_map(|pointer| {
         let bid = holds.bids[pointer.slot as usize];
         (pointer.grip != GRIP_NONE && bid != 0)
-            .then(|| (bid % (1 << PARTICLE_BITS), on_cloth(&frame.params.cloth, pointer.at)))
+            .then(|| (bid & PARTICLE_MASK, on_cloth(&frame.params.cloth, pointer.at)))
     })
 }
 

@@ -11,7 +11,7 @@ use super::{
     lanes::{Line, WIDEST, load, store},
     paint::{Band, write_pixels},
 };
-use crate::{colour::Pixel, kernel::TILE_COUNT, scene::CellTiles, stage::Frame};
+use crate::{colour::Pixel, engine::Cell, kernel::TILE_COUNT, scene::CellTiles, stage::Frame};
 
 /// Rows painted together. More would share a cell's set-up further, but be too many streams for the cache.
 const ROWS: usize = 6;
@@ -48,7 +48,7 @@ impl Deltas {
 }
 
 #[inline(always)]
-pub fn paint_ground<S: Simd>(simd: S, band: &mut Band, cells: &[u32], deltas: &Deltas, frame: &Frame) {
+pub fn paint_ground<S: Simd>(simd: S, band: &mut Band, cells: &[Cell], deltas: &Deltas, frame: &Frame) {
     let Some(tiles) = &frame.cells else { return band.pixels.fill(frame.ground()) };
     let (height, width) = (tiles.size[1] as usize, band.region.size[0] as usize);
     let (mut y, mut pixels) = (band.region.origin[1] as usize, &mut band.pixels[..]);
@@ -72,7 +72,7 @@ pub fn paint_ground<S: Simd>(simd: S, band: &mut Band, cells: &[u32], deltas: &D
 
 /// A few rows of pixels within one row of cells.
 struct Strip<'a> {
-    cells: &'a [u32],
+    cells: &'a [Cell],
     /// The deltas, from the strip's first row in the first tile.
     words: &'a [u32],
     cell: [usize; 2],
@@ -98,8 +98,8 @@ impl Strip<'_> {
         let (mut x, mut column, mut within) = (0, left / cell_width, left % cell_width);
         while x < width {
             let cell = cells[column];
-            let alpha = S::u16s::splat(simd, (((cell >> 16) * brightness) >> 8) as u16);
-            let start = (cell & 255) as usize * tile_length + within / WIDEST * sliver + within % WIDEST;
+            let alpha = S::u16s::splat(simd, ((cell.level() * brightness) >> 8) as u16);
+            let start = cell.tile() as usize * tile_length + within / WIDEST * sliver + within % WIDEST;
             let words = &words[start..start + N * ROW];
             let mut painted = [S::u32s::splat(simd, 0); N];
             for (row, painted) in painted.iter_mut().enumerate() {

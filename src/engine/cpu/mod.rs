@@ -1,6 +1,7 @@
 //! The CPU engine. Kernels are generic over the SIMD level, which is chosen once, and threads take bands of rows.
 //! No band reads what another writes, so the number of threads changes no bit.
 
+mod carry;
 mod cloth;
 mod field;
 mod flow;
@@ -17,8 +18,6 @@ mod weave;
 
 use bytemuck::Zeroable;
 use fearless_simd::Level;
-pub use grab::rest;
-pub use packets::spawn;
 
 use super::{Layout, Stamps, State};
 use crate::{
@@ -28,7 +27,7 @@ use crate::{
 
 pub struct CpuEngine {
     level: Level,
-    pub(super) layout: Layout,
+    layout: Layout,
     pub(super) stamps: Stamps,
     weave: weave::Weave,
     holds: Holds,
@@ -51,10 +50,20 @@ impl Default for CpuEngine {
 
 impl CpuEngine {
     pub fn at_level(level: Level) -> Self {
-        let (layout, stamps, weave, packets, claims, trails, cell_noise, wind_noise, ground, spans) =
-            Default::default();
-        let holds = Holds::zeroed();
-        Self { level, layout, stamps, weave, holds, packets, claims, trails, cell_noise, wind_noise, ground, spans }
+        Self {
+            level,
+            layout: Layout::default(),
+            stamps: Stamps::default(),
+            weave: Default::default(),
+            holds: Holds::zeroed(),
+            packets: Vec::new(),
+            claims: Vec::new(),
+            trails: Vec::new(),
+            cell_noise: Default::default(),
+            wind_noise: Default::default(),
+            ground: Default::default(),
+            spans: Vec::new(),
+        }
     }
 
     pub fn describe(&self) -> String {
@@ -64,7 +73,15 @@ impl CpuEngine {
         format!("{}, {threads} thread{plural}", level.split('(').next().unwrap_or_default())
     }
 
+    /// Carries the state over when the scene has changed shape.
+    fn follow(&mut self, frame: &Frame) {
+        if self.layout != Layout::of(&frame.params) {
+            self.load(carry::carry(self.state(), &frame.params));
+        }
+    }
+
     pub(super) fn step(&mut self, frame: &Frame) {
+        self.follow(frame);
         if frame.cloth_moves {
             grab::grab(&self.weave, &mut self.holds, frame);
             grab::hold(&mut self.holds, frame);
@@ -76,14 +93,15 @@ impl CpuEngine {
     }
 
     pub(super) fn stamp(&mut self, frame: &Frame) {
+        self.follow(frame);
         if let Some(tiles) = &frame.cells {
             self.ground.update(tiles);
             field::stamp_cells(self.level, &mut self.stamps.cells, &self.trails, &mut self.cell_noise, frame);
         }
-        let glyphs = frame.sheet.as_ref().map_or(&[][..], |sheet| &sheet.glyphs);
+        let glyphs = frame.glyphs();
         self.stamps.cloth.resize(glyphs.len(), Zeroable::zeroed());
         self.spans.resize(glyphs.len().div_ceil(glyphs::RUN), [0.0; 2]);
-        glyphs::stamp_glyphs(self.level, &mut self.stamps.cloth, &mut self.spans, glyphs, &self.weave, &frame.params);
+        glyphs::stamp_glyphs(self.level, &mut self.stamps.cloth, &mut self.spans, &self.weave, frame);
     }
 
     /// Replaces the stamps just written with others for the same frame.
@@ -101,7 +119,10 @@ impl CpuEngine {
     pub(super) fn load(&mut self, State { layout, positions, motions, holds, packets, trails }: State) {
         self.weave = weave::Weave::new(layout.cloth_grid, &positions, &motions);
         self.claims.resize(packets.len(), [0; 2]);
-        self.stamps.cells.resize(trails.len(), 0);
-        (self.layout, self.holds, self.packets, self.trails) = (layout, holds, packets, trails);
+        self.stamps.cells.resize(trails.len(), Zeroable::zeroed());
+        self.layout = layout;
+        self.holds = holds;
+        self.packets = packets;
+        self.trails = trails;
     }
 }

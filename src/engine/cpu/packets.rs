@@ -1,4 +1,4 @@
-//! Packets and their trails. Twin of the first half of `shaders/field.wgsl`.
+//! Packets and their trails. Twin of `shaders/packets.wgsl`.
 
 use std::ops::{BitXor, Mul, Shr};
 
@@ -10,7 +10,7 @@ use super::{
     lanes::{LANE_NUMBERS, Pair, WIDEST, load, splat},
 };
 use crate::{
-    kernel::{FADE_SHARE, Field, HEAT_LEVELS, HEAT_SHIFT, Packet, SPRING_LIVES},
+    kernel::{FADE_PARTS, Field, HEAT_LEVELS, HEAT_SHIFT, LIFE_PARTS, Packet, SPRING_LIVES},
     stage::Frame,
 };
 
@@ -72,6 +72,13 @@ fn set_lanes<S: Simd>(mask: S::mask32s, count: usize) -> impl Iterator<Item = us
     })
 }
 
+/// The half keeps an exact quotient from rounding either way.
+#[inline(always)]
+fn heat_level<S: Simd>(age: S::f32s, life: f32) -> S::f32s {
+    let parts = (age + 1.0).min(-age + life) * (HEAT_LEVELS * LIFE_PARTS) as f32;
+    (((parts - 0.5) / (life * FADE_PARTS as f32)).floor() + 1.0).min(HEAT_LEVELS as f32)
+}
+
 /// Births and new digits are rare, and go a packet at a time.
 #[inline(always)]
 fn move_batch<S: Simd>(simd: S, first: u32, packets: &mut [Packet], claims: &mut [[u32; 2]], frame: &Frame) {
@@ -84,7 +91,7 @@ fn move_batch<S: Simd>(simd: S, first: u32, packets: &mut [Packet], claims: &mut
         let index = load::<S, S::f32s>(simd, &LANE_NUMBERS, 0) + start as f32;
         let identity = ((index + 0.5) / copies).floor();
         let own = scramble_lanes::<S>(identity.to_int::<S::i32s>().bitcast(), S::u32s::splat(simd, field.seed));
-        let mut level = splat(simd, HEAT_LEVELS);
+        let mut level = splat(simd, HEAT_LEVELS as f32);
         if field.life > 0 {
             let lag = (index - identity * copies) * (field.life / field.copies) as f32;
             let staggered = (fraction_lanes::<S>(own) * life).floor() + field.age as f32 + lag;
@@ -94,7 +101,7 @@ fn move_batch<S: Simd>(simd: S, first: u32, packets: &mut [Packet], claims: &mut
                 let generation = field.generation.wrapping_add(lives[lane] as u32) % field.generations;
                 packets[lane] = spawn(field, identity[lane] as u32, generation);
             }
-            level = ((age + 1.0).min(-age + life) * HEAT_LEVELS / (life * FADE_SHARE)).ceil().min(HEAT_LEVELS);
+            level = heat_level::<S>(age, life);
         }
 
         let [mut x, mut y] = [[0.0; WIDEST]; 2];

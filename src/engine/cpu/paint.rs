@@ -12,7 +12,7 @@ use super::{
 use crate::{
     atlas::Atlas,
     colour::Pixel,
-    engine::Encoding,
+    engine::{Encoding, Place},
     kernel::Stamp,
     scene::Region,
     stage::{Frame, Layer},
@@ -95,20 +95,12 @@ impl CpuEngine {
         });
     }
 
-    /// Fills part of a window's pixels with a picture, placed by a stamp whose centre is the picture's.
-    /// The picture covers the part, and is followed by `atlas::slack` pixels of anything.
-    pub fn blit(
-        &self,
-        picture: &[Pixel],
-        size: [u32; 2],
-        place: &Stamp,
-        part: Region,
-        window: &mut [Pixel],
-        width: u32,
-    ) {
+    /// Fills part of a window's pixels with a picture, which is followed by `atlas::slack` pixels of anything.
+    pub fn blit(&self, picture: &[Pixel], size: [u32; 2], place: &Place, window: &mut [Pixel], width: u32) {
+        let part = place.part;
         let rows = Region { origin: [0, part.origin[1]], size: [width, part.size[1]] };
         for_each_band(rows, &mut window[part.origin[1] as usize * width as usize..], |band| {
-            dispatch!(self.level, simd => stamp::blit(simd, band, picture, size, place, [part.origin[0], part.end()[0]]));
+            dispatch!(self.level, simd => stamp::blit(simd, band, picture, size, place));
         });
     }
 }

@@ -1,4 +1,4 @@
-//! Relaxation of the links. Twin of `relax` in `shaders/cloth.wgsl`.
+//! Relaxation of the links. Twin of `shaders/relax.wgsl`.
 //!
 //! A sweep relaxes every 2x2 block of one parity, and carries a change one row. So a strip of rows can run all of
 //! its sweeps alone, if it gives up a row at each inner edge with each sweep; the wedges left between strips are
@@ -14,7 +14,7 @@ use super::{
     lanes::{Pair, load, store},
     weave::{Pattern, Plane, Weave},
 };
-use crate::kernel::{Cloth, PARTING};
+use crate::kernel::Cloth;
 
 /// About how many particles the slanting sweeps advance by.
 const CACHED_PARTICLES: usize = 8192;
@@ -74,7 +74,7 @@ fn sweep<S: Simd>(
                 relax_down(simd, pair, pattern, cloth.down_band);
             }
             for row in rows.chunks_exact_mut(length).take(2 * pairs) {
-                relax_across(simd, row, parity, pattern, cloth.across_band);
+                relax_across(simd, row, parity, pattern, cloth);
             }
         }
     }
@@ -139,7 +139,8 @@ fn relax_down<S: Simd>(simd: S, pair: &mut [f32], pattern: Pattern, band: [f32; 
 /// Neighbours that have swapped are free to pass each other again, and are not hurried while they part: that push
 /// would keep a glyph on the hem whirling for ever.
 #[inline(always)]
-fn relax_across<S: Simd>(simd: S, row: &mut [f32], parity: usize, pattern: Pattern, band: [f32; 2]) {
+fn relax_across<S: Simd>(simd: S, row: &mut [f32], parity: usize, pattern: Pattern, cloth: &Cloth) {
+    let Cloth { across_band: band, parting, .. } = *cloth;
     let mut row = Row::new(row, pattern);
     // An odd link joins an even column to the odd one before it. Before the first comes the even half's last ghost.
     let starts = if parity == 0 { [0, pattern.half] } else { [pattern.half - 1, 0] };
@@ -151,7 +152,7 @@ fn relax_across<S: Simd>(simd: S, row: &mut [f32], parity: usize, pattern: Patte
         if (short | long).any_true() {
             let before = load::<S, S::f32s>(simd, row.previous_x, starts[1] + link)
                 - load::<S, S::f32s>(simd, row.previous_x, starts[0] + link);
-            let outside = (short & right.x.simd_ge(left.x) & (right.x - left.x - PARTING).simd_le(before)) | long;
+            let outside = (short & right.x.simd_ge(left.x) & (right.x - left.x - parting).simd_le(before)) | long;
             let by = correction(right - left, squared, band, outside);
             row.shift(simd, starts[0] + link, left, by, -1.0);
             row.shift(simd, starts[1] + link, right, by, 1.0);

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     atlas::{Atlas, Tile},
     colour::Pixel,
+    engine::Place,
     kernel::Stamp,
 };
 
@@ -146,9 +147,10 @@ fn paint_tile<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, tile: &Tile, tex
 
 /// Replaces some columns of the band with a picture whose edges repeat for ever.
 #[inline(always)]
-pub fn blit<S: Simd>(simd: S, band: &mut Band, picture: &[Pixel], size: [u32; 2], place: &Stamp, columns: [u32; 2]) {
-    let mapping = Mapping::new(simd, place);
-    if place.axis[0].abs() + place.axis[1].abs() == 1.0 {
+pub fn blit<S: Simd>(simd: S, band: &mut Band, picture: &[Pixel], size: [u32; 2], place: &Place) {
+    let mapping = Mapping::new(simd, &place.stamp());
+    let columns = [place.part.origin[0], place.part.end()[0]];
+    if !place.is_enlarged() {
         return copy_turned(band, picture, size, &mapping, columns);
     }
     for (y, row) in (band.region.origin[1] as i32..).zip(band.pixels.chunks_mut(band.region.size[0] as usize)) {

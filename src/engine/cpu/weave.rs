@@ -12,6 +12,7 @@ use crate::kernel::Motion;
 pub enum Plane {
     X,
     Y,
+    /// 1 if links move the particle, and 0 if it is pinned or held. Each step sets it afresh.
     Mobility,
     PreviousX,
     PreviousY,
@@ -69,7 +70,7 @@ impl Weave {
         }
         for (particle, ([x, y], motion)) in positions.iter().zip(motions).enumerate() {
             let first = weave.index(particle % columns, particle / columns);
-            let values = [*x, *y, motion.mobility, motion.previous[0], motion.previous[1], motion.energy];
+            let values = [*x, *y, 0.0, motion.previous[0], motion.previous[1], motion.energy];
             let planes = weave.with_ghost_rows()[first..].iter_mut().step_by(2 * pattern.half);
             planes.zip(values).for_each(|(slot, value)| *slot = value);
         }
@@ -78,8 +79,7 @@ impl Weave {
 
     pub fn unpick(&self) -> (Vec<[f32; 2]>, Vec<Motion>) {
         let particle = |at: usize| {
-            let (energy, mobility) = (self.get(at, Plane::Energy), self.get(at, Plane::Mobility));
-            (self.position(at), Motion { previous: self.previous(at), energy, mobility })
+            (self.position(at), Motion { previous: self.previous(at), energy: self.get(at, Plane::Energy), padding: 0 })
         };
         self.indices().map(particle).unzip()
     }

@@ -1,166 +1,249 @@
 //! The GPU engine. Compute shaders step the simulation and write the stamps, and one render pass draws them.
-//! A frame uploads its parameters and a few stamps, and reads nothing back.
+//! A frame is one submission. Nothing in a frame, a resize or an edit waits for the device.
 
 mod adapter;
-mod blit;
+mod cloth;
+mod commands;
+mod device;
+mod drill;
+mod field;
+mod kernels;
+mod offscreen;
 mod painter;
+mod pipelines;
 mod readback;
-mod simulation;
+mod rounds;
 mod textures;
+mod timer;
 
-pub use adapter::{Api, Choice, Gpu, adapters, describe, is_software};
+use std::sync::Arc;
+
+pub use adapter::{Api, Choice, adapters, describe, is_software};
 use anyhow::Result;
-pub use blit::Blitter;
+use cloth::{ClothBuffers, GlyphBuffers};
+pub use commands::{Commands, Work};
+pub use device::Gpu;
+pub use drill::Failure;
+use field::FieldBuffers;
+use kernels::{Inputs, Kernels};
+pub use offscreen::Tiles;
 use painter::Painter;
-pub use painter::{Target, begin_pass};
-pub use readback::Readback;
-use simulation::{Kernels, Simulation};
+pub use painter::{Drawing, Picture, Target, view_of};
+use readback::Readback;
+pub use textures::cell_texture;
+pub use timer::PassTimes;
 
-use super::{Layout, Stamps, State};
+use super::{Cell, Layout, Place, Stamps, State};
 use crate::{
-    kernel::{Holds, Params},
-    scene::Region,
+    kernel::{Holds, Motion, Packet, Stamp},
     stage::Frame,
 };
 
 /// The texture format whose texel is a `Pixel`.
 pub const PIXEL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
-/// Steps that may be queued before the host waits, which keeps memory flat when nothing is drawn.
-const QUEUED_STEPS: u32 = 64;
+/// Steps in one submission when nothing is drawn. The host stays one such batch ahead, which keeps memory flat.
+const BATCHED_STEPS: u32 = 64;
 
-/// Running totals of what the host has asked of the device.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Work {
-    pub dispatches: u64,
-    pub uploaded: u64,
-}
-
-/// Commands on their way to the device.
-pub struct Commands {
-    gpu: Gpu,
-    encoder: Option<wgpu::CommandEncoder>,
-    work: Work,
-}
-
-impl Commands {
-    fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
-    }
-
-    /// A write lands before every command that has not been submitted yet.
-    fn write<T: bytemuck::Pod>(&mut self, buffer: &wgpu::Buffer, items: &[T]) {
-        self.work.uploaded += size_of_val(items) as u64;
-        self.gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(items));
-    }
-
-    fn submit(&mut self) -> wgpu::SubmissionIndex {
-        self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish))
-    }
+fn is_same<T>(a: &Option<Arc<T>>, b: &Option<Arc<T>>) -> bool {
+    a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr)
 }
 
 pub struct GpuEngine {
     pub gpu: Gpu,
+    pub commands: Commands,
     pub(super) layout: Layout,
-    commands: Commands,
     kernels: Kernels,
-    params: wgpu::Buffer,
-    simulation: Simulation,
+    inputs: Inputs,
+    cloth: ClothBuffers,
+    field: FieldBuffers,
+    glyphs: GlyphBuffers,
     painter: Painter,
-    offscreen: readback::Offscreen,
-    queued_steps: u32,
+    offscreen: offscreen::Offscreen,
+    batched_steps: u32,
+    last_batch: Option<wgpu::SubmissionIndex>,
+}
+
+/// A `State` on its way back from the device.
+pub struct Checkpoint {
+    readback: Readback,
+    layout: Layout,
+}
+
+impl Checkpoint {
+    pub fn has_arrived(&mut self) -> bool {
+        self.readback.has_arrived()
+    }
+
+    pub fn open(self, gpu: &Gpu) -> Result<State> {
+        let layout = self.layout;
+        let mut parts = self.readback.open(gpu)?;
+        Ok(State {
+            layout,
+            positions: parts.next(layout.particles()),
+            motions: parts.next(layout.particles()),
+            holds: parts.next::<Holds>(1)[0],
+            packets: parts.next(layout.packets),
+            trails: parts.next(layout.cell_count()),
+        })
+    }
+}
+
+fn bytes_of<T>(count: u32) -> usize {
+    count as usize * size_of::<T>()
 }
 
 impl GpuEngine {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let params = gpu.uniform::<Params>("parameters");
-        let simulation = Simulation::new(gpu, &params, &State::default())?;
+        let commands = Commands::new(gpu)?;
         let engine = Self {
             gpu: gpu.clone(),
             layout: Layout::default(),
-            commands: Commands { gpu: gpu.clone(), encoder: None, work: Work::default() },
-            kernels: Kernels::new(&gpu.device),
-            painter: Painter::new(gpu, &simulation.cells)?,
-            params,
-            simulation,
+            kernels: Kernels::new(gpu),
+            inputs: Inputs::new(&commands, 0)?,
+            cloth: ClothBuffers::new(gpu, 0)?,
+            field: FieldBuffers::new(gpu, Layout::default())?,
+            glyphs: GlyphBuffers::new(gpu, &Frame::default())?,
+            painter: Painter::new(&commands),
             offscreen: Default::default(),
-            queued_steps: 0,
+            batched_steps: 0,
+            last_batch: None,
+            commands,
         };
         gpu.check()?;
         Ok(engine)
     }
 
-    pub fn work(&self) -> Work {
-        self.commands.work
+    /// Lets a drill that strikes in mid-run begin its count.
+    pub(super) fn start_drill(&mut self) {
+        self.commands.fuse = drill::Fuse::lit();
     }
 
-    /// Submits what was recorded with the previous parameters, then uploads the new ones.
-    fn begin(&mut self, frame: &Frame) -> Result<()> {
+    /// Carries the state over, on the device, when the scene has changed shape.
+    fn follow(&mut self, frame: &Frame) -> Result<()> {
         self.gpu.check()?;
-        if self.commands.encoder.is_some() {
-            self.commands.submit();
+        let layout = Layout::of(&frame.params);
+        if layout == self.layout {
+            return Ok(());
         }
-        self.commands.write(&self.params, &[frame.params]);
-        self.simulation.write_lattice(&mut self.commands, &self.params, &frame.lattice)
+        let carry = layout.carry_from(&self.layout);
+        let field = FieldBuffers::new(&self.gpu, layout)?;
+        let mut launch = self.inputs.launch(&mut self.commands, frame, false)?;
+        if !layout.has_cloth_of(&self.layout) {
+            let cloth = ClothBuffers::new(&self.gpu, layout.particles())?;
+            cloth.carry(&mut launch, &self.kernels, &self.cloth, &carry);
+            self.cloth = cloth;
+        }
+        field.carry(&mut launch, &self.kernels, &self.field, &carry);
+        self.field = field;
+        self.layout = layout;
+        Ok(())
     }
 
     pub(super) fn step(&mut self, frame: &Frame) -> Result<()> {
-        self.queued_steps += 1;
-        if self.queued_steps > QUEUED_STEPS {
-            self.wait()?;
+        if self.batched_steps == BATCHED_STEPS {
+            let batch = self.flush();
+            if let Some(earlier) = self.last_batch.replace(batch) {
+                self.commands.wait(Some(earlier))?;
+            }
         }
-        self.begin(frame)?;
-        self.simulation.step(&mut self.commands, &self.kernels, frame);
+        self.batched_steps += 1;
+        self.follow(frame)?;
+        let mut launch = self.inputs.launch(&mut self.commands, frame, field::is_charted(&self.layout))?;
+        if frame.cloth_moves {
+            self.cloth.step(&mut launch, &self.kernels, frame);
+        }
+        self.field.step(&mut launch, &self.kernels);
         Ok(())
     }
 
     pub(super) fn stamp(&mut self, frame: &Frame) -> Result<()> {
-        self.begin(frame)?;
-        self.simulation.stamp(&mut self.commands, &self.kernels, frame)?;
-        self.painter.prepare(&mut self.commands, &self.simulation, frame)
+        self.follow(frame)?;
+        if !self.glyphs.suit(frame) {
+            self.glyphs = GlyphBuffers::new(&self.gpu, frame)?;
+        }
+        let mut launch = self.inputs.launch(&mut self.commands, frame, false)?;
+        self.cloth.stamp(&mut launch, &self.kernels, &self.glyphs);
+        self.field.stamp(&mut launch, &self.kernels);
+        self.painter.prepare(&mut self.commands, &self.field.cells, &self.glyphs, frame)
     }
 
-    /// Paints a region of the canvas into the top left of a target.
-    pub fn paint(&mut self, frame: &Frame, region: Region, target: Target) {
-        self.painter.paint(&mut self.commands, frame, region, target);
-        self.commands.submit();
-        self.queued_steps = 0;
+    pub fn picture(&self, size: [u32; 2]) -> Result<Picture> {
+        self.painter.picture(&self.gpu, size)
+    }
+
+    /// Clears a target and draws on it from the latest stamps. It must be submitted before the next are written.
+    pub fn paint(&mut self, frame: &Frame, target: Target, drawings: &[Drawing]) -> u32 {
+        self.painter.paint(&mut self.commands, frame, target, drawings)
+    }
+
+    fn flush(&mut self) -> wgpu::SubmissionIndex {
+        self.batched_steps = 0;
+        self.commands.submit()
+    }
+
+    /// Hands the device all that has been asked of it.
+    pub fn submit(&mut self) -> Result<()> {
+        self.flush();
+        self.gpu.check()
     }
 
     pub(super) fn wait(&mut self) -> Result<()> {
-        self.queued_steps = 0;
-        self.gpu.check()?;
-        self.commands.submit();
-        self.gpu.wait(None)
+        self.batched_steps = 0;
+        self.commands.wait(None)
+    }
+
+    /// Starts or stops timing each pass on the device, where it has timestamps.
+    pub fn time_passes(&mut self, wanted: bool) {
+        if wanted != self.commands.timer.is_some() {
+            self.commands.timer = timer::Timer::new(&self.gpu).filter(|_| wanted);
+        }
+    }
+
+    /// The times of a submission that has finished since the last call, if there are any to believe.
+    pub fn pass_times(&mut self) -> Option<PassTimes> {
+        self.commands.timer.as_mut()?.take(&self.gpu)
     }
 
     pub(super) fn stamps(&mut self) -> Result<Stamps> {
-        let Simulation { cells, stamps, .. } = &self.simulation;
-        Ok(Stamps {
-            cells: readback::read(&mut self.commands, cells, self.layout.cell_count())?,
-            cloth: readback::read(&mut self.commands, stamps, self.simulation.glyph_count())?,
-        })
+        let (cells, glyphs) = (self.layout.cell_count(), self.glyphs.count);
+        let parts = [(&self.field.cells, bytes_of::<Cell>(cells)), (&self.glyphs.stamps, bytes_of::<Stamp>(glyphs))];
+        let readback = Readback::of(&mut self.commands, &parts);
+        self.wait()?;
+        let mut parts = readback.open(&self.gpu)?;
+        Ok(Stamps { cells: parts.next(cells), cloth: parts.next(glyphs) })
+    }
+
+    /// Asks for the state as it is now. It travels with the next submission.
+    pub(super) fn checkpoint(&mut self) -> Checkpoint {
+        let layout = self.layout;
+        let parts = [
+            (&self.cloth.positions, bytes_of::<[f32; 2]>(layout.particles())),
+            (&self.cloth.motions, bytes_of::<Motion>(layout.particles())),
+            (&self.cloth.holds, bytes_of::<Holds>(1)),
+            (&self.field.packets, bytes_of::<Packet>(layout.packets)),
+            (&self.field.trails, bytes_of::<u32>(layout.cell_count())),
+        ];
+        Checkpoint { readback: Readback::of(&mut self.commands, &parts), layout }
     }
 
     pub(super) fn state(&mut self) -> Result<State> {
-        let (layout, commands, buffers) = (self.layout, &mut self.commands, &self.simulation.state);
-        Ok(State {
-            layout,
-            positions: readback::read(commands, &buffers.positions, layout.particles())?,
-            motions: readback::read(commands, &buffers.motions, layout.particles())?,
-            holds: readback::read::<Holds>(commands, &buffers.holds, 1)?[0],
-            packets: readback::read(commands, &buffers.packets, layout.packets)?,
-            trails: readback::read(commands, &buffers.trails, layout.cell_count())?,
-        })
+        let checkpoint = self.checkpoint();
+        self.wait()?;
+        checkpoint.open(&self.gpu)
     }
 
+    /// The state goes into new buffers, because commands that use the old ones may not have been submitted.
     pub(super) fn load(&mut self, state: &State) -> Result<()> {
-        self.commands.submit();
-        if state.layout == self.layout {
-            self.simulation.state.write(&self.gpu, state);
-        } else {
-            self.simulation = Simulation::new(&self.gpu, &self.params, state)?;
-            self.layout = state.layout;
-        }
+        let cloth = ClothBuffers::new(&self.gpu, state.layout.particles())?;
+        let field = FieldBuffers::new(&self.gpu, state.layout)?;
+        self.commands.write(&cloth.positions, 0, &state.positions);
+        self.commands.write(&cloth.motions, 0, &state.motions);
+        self.commands.write(&cloth.holds, 0, &[state.holds]);
+        self.commands.write(&field.packets, 0, &state.packets);
+        self.commands.write(&field.trails, 0, &state.trails);
+        self.cloth = cloth;
+        self.field = field;
+        self.layout = state.layout;
         Ok(())
     }
 }

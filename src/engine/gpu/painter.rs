@@ -1,20 +1,23 @@
-//! The render pass: the ground in one triangle, then an instanced draw for each layer of stamps.
+//! The render pass. For each panel of a window it draws the ground in one triangle, then each layer of stamps in one
+//! instanced draw. A turned panel is painted turned, so only an enlarged one needs a picture in between.
 
 use std::sync::Arc;
 
 use anyhow::Result;
+use bytemuck::Zeroable;
 
 use super::{
-    Commands, Gpu,
-    simulation::Simulation,
+    Commands, Gpu, PIXEL_FORMAT,
+    cloth::GlyphBuffers,
+    device::binding,
+    is_same,
+    pipelines::{CANVAS_SLOTS, PICTURE_SLOTS, Pipelines},
     textures::{AtlasTexture, cell_texture},
 };
 use crate::{
     atlas::Atlas,
-    kernel::{
-        Stamp, View,
-        draw::{self, bind_groups},
-    },
+    engine::Place,
+    kernel::{Blit, Stamp, View, blit, draw::bind_groups},
     scene::{CellTiles, Region},
     stage::Frame,
 };
@@ -28,41 +31,89 @@ pub struct Target<'a> {
     pub opaque: bool,
 }
 
+/// A texture that can be painted into, and then laid on a target.
+#[derive(Clone)]
+pub struct Picture {
+    pub size: [u32; 2],
+    pub texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+    group: blit::bind_groups::BindGroup1,
+}
+
+impl Picture {
+    pub fn target(&self, opaque: bool) -> Target<'_> {
+        Target { view: &self.view, format: PIXEL_FORMAT, opaque }
+    }
+}
+
+pub enum Drawing<'a> {
+    /// A region of the canvas, at its own size.
+    Canvas(Region, Place),
+    /// A picture of the canvas, which hides what is under it.
+    Picture(&'a Picture, Place),
+    /// A picture that is blended by its own alpha.
+    Overlay(&'a Picture, Place),
+    /// The pixel that proves a readback fresh.
+    Seal([u32; 2]),
+}
+
 struct BoundLayer {
     atlas: AtlasTexture,
     stamps: wgpu::Buffer,
-    group: bind_groups::BindGroup1,
+    group: bind_groups::BindGroup2,
     instances: u32,
 }
 
 struct Ground {
     tiles: Option<Arc<CellTiles>>,
     cells: wgpu::Buffer,
-    group: bind_groups::BindGroup0,
+    group: bind_groups::BindGroup1,
 }
 
 pub struct Painter {
-    view: wgpu::Buffer,
+    canvas_group: wgpu::BindGroup,
+    picture_group: wgpu::BindGroup,
     sampler: wgpu::Sampler,
-    ground: Ground,
+    ground: Option<Ground>,
     /// The frame's own layers, then the cloth.
     layers: [Option<BoundLayer>; 3],
-    /// The ground's pipeline and the stamps', for each format met so far.
-    pipelines: Vec<(wgpu::TextureFormat, [wgpu::RenderPipeline; 2])>,
+    /// For each format met so far.
+    pipelines: Vec<Pipelines>,
 }
 
 impl Painter {
-    pub fn new(gpu: &Gpu, cells: &wgpu::Buffer) -> Result<Self> {
-        let view = gpu.uniform::<View>("view");
-        let ground = Ground::new(gpu, &view, cells, None)?;
-        Ok(Self { view, sampler: gpu.bilinear(), ground, layers: Default::default(), pipelines: Vec::new() })
+    pub fn new(commands: &Commands) -> Self {
+        let gpu = &commands.gpu;
+        let layout = |slots| gpu.slots(wgpu::ShaderStages::VERTEX_FRAGMENT, slots);
+        let view = [binding::<View>(&commands.uniforms), commands.ledger.as_entire_binding()];
+        Self {
+            canvas_group: gpu.bind(&layout(&CANVAS_SLOTS), view),
+            picture_group: gpu.bind(&layout(&PICTURE_SLOTS), [binding::<Blit>(&commands.uniforms)]),
+            sampler: gpu.bilinear(),
+            ground: None,
+            layers: Default::default(),
+            pipelines: vec![Pipelines::new(gpu, PIXEL_FORMAT)],
+        }
+    }
+
+    pub fn picture(&self, gpu: &Gpu, size: [u32; 2]) -> Result<Picture> {
+        let texture = gpu.texture("picture", [size[0], size[1], 1])?;
+        let view = texture.create_view(&Default::default());
+        let bindings = blit::bind_groups::BindGroupLayout1 { picture: &view, bilinear: &self.sampler };
+        let group = blit::bind_groups::BindGroup1::from_bindings(&gpu.device, bindings);
+        Ok(Picture { size, texture, view, group })
     }
 
     /// Uploads whatever has changed since the last frame.
-    pub fn prepare(&mut self, commands: &mut Commands, simulation: &Simulation, frame: &Frame) -> Result<()> {
-        let same_tiles = self.ground.tiles.as_ref().map(Arc::as_ptr) == frame.cells.as_ref().map(Arc::as_ptr);
-        if !same_tiles || self.ground.cells != simulation.cells {
-            self.ground = Ground::new(&commands.gpu, &self.view, &simulation.cells, frame.cells.clone())?;
+    pub fn prepare(
+        &mut self,
+        commands: &mut Commands,
+        cells: &wgpu::Buffer,
+        glyphs: &GlyphBuffers,
+        frame: &Frame,
+    ) -> Result<()> {
+        if !self.ground.as_ref().is_some_and(|it| is_same(&it.tiles, &frame.cells) && it.cells == *cells) {
+            self.ground = frame.cells.as_ref().map(|tiles| Ground::new(&commands.gpu, cells, tiles)).transpose()?;
         }
         for (index, layer) in frame.layers.iter().enumerate() {
             let fits = |stamps: &&wgpu::Buffer| stamps.size() >= size_of_val(&layer.stamps[..]) as u64;
@@ -71,11 +122,11 @@ impl Painter {
                 None if layer.atlas.is_none() => continue,
                 None => commands.gpu.storage::<Stamp>("stamps", layer.stamps.capacity())?,
             };
-            commands.write(&stamps, &layer.stamps);
+            commands.write(&stamps, 0, &layer.stamps);
             self.bind(&commands.gpu, index, layer.atlas.as_ref(), &stamps, layer.stamps.len() as u32)?;
         }
         let atlas = frame.sheet.as_ref().map(|sheet| &sheet.atlas);
-        self.bind(&commands.gpu, frame.layers.len(), atlas, &simulation.stamps, simulation.glyph_count())
+        self.bind(&commands.gpu, frame.layers.len(), atlas, &glyphs.stamps, glyphs.count)
     }
 
     fn bind(
@@ -97,114 +148,108 @@ impl Painter {
             Some(earlier) => earlier.atlas,
             None => AtlasTexture::new(gpu, atlas)?,
         };
-        let bindings = bind_groups::BindGroupLayout1 {
+        let bindings = bind_groups::BindGroupLayout2 {
             stamps: stamps.as_entire_buffer_binding(),
             placements: atlas.placements.as_entire_buffer_binding(),
             atlas: &atlas.view,
             bilinear: &self.sampler,
         };
-        let group = bind_groups::BindGroup1::from_bindings(&gpu.device, bindings);
+        let group = bind_groups::BindGroup2::from_bindings(&gpu.device, bindings);
         self.layers[index] = Some(BoundLayer { atlas, stamps: stamps.clone(), group, instances });
         Ok(())
     }
 
-    pub fn paint(&mut self, commands: &mut Commands, frame: &Frame, region: Region, target: Target) {
-        let known = self.pipelines.iter().position(|(format, _)| *format == target.format).unwrap_or_else(|| {
-            self.pipelines.push((target.format, pipelines(&commands.gpu.device, target.format)));
-            self.pipelines.len() - 1
-        });
-        let [ground_pipeline, stamp_pipeline] = &self.pipelines[known].1;
-        let [red, green, blue, _] = frame.background.channels();
-        let view = View {
-            ground: [red, green, blue, f32::from(target.opaque)],
-            origin: region.origin.map(|it| it as f32),
-            size: region.size.map(|it| it as f32),
-            cell: frame.cells.as_ref().map_or([1, 1], |tiles| tiles.size),
-            stride: frame.params.field.stride,
-            brightness: frame.brightness,
+    /// Clears a target to the background and draws on it, in one pass. Returns the pass's serial number.
+    pub fn paint(&mut self, commands: &mut Commands, frame: &Frame, target: Target, drawings: &[Drawing]) -> u32 {
+        let known = self.pipelines.iter().position(|it| it.format == target.format).unwrap_or(self.pipelines.len());
+        if known == self.pipelines.len() {
+            self.pipelines.push(Pipelines::new(&commands.gpu, target.format));
+        }
+        let pipelines = &self.pipelines[known];
+        let serial = commands.begin();
+        let slot = |drawing: &Drawing| match drawing {
+            Drawing::Canvas(source, place) => commands.uniform(&view_of(frame, *source, place, target.opaque)),
+            Drawing::Picture(picture, place) => commands.uniform(&blit_of(picture, place, 1.0)),
+            Drawing::Overlay(picture, place) => commands.uniform(&blit_of(picture, place, 0.0)),
+            Drawing::Seal(_) => commands.uniform(&View { serial, ..View::zeroed() }),
         };
-        commands.write(&self.view, &[view]);
+        let offsets: Vec<u32> = drawings.iter().map(slot).collect();
 
-        let [r, g, b] = [red, green, blue].map(|channel| f64::from(channel * frame.brightness));
-        let clear = wgpu::Color { r, g, b, a: f64::from(target.opaque) };
-        let mut pass = begin_pass(commands.encoder(), target.view, wgpu::LoadOp::Clear(clear));
-        pass.set_viewport(0.0, 0.0, view.size[0], view.size[1], 0.0, 1.0);
-        self.ground.group.set(&mut pass);
-        if frame.cells.is_some() {
-            pass.set_pipeline(ground_pipeline);
+        let [r, g, b, _] = frame.background.channels().map(|channel| f64::from(channel * frame.brightness));
+        let mut pass = commands.render("paint", target.view, wgpu::Color { r, g, b, a: f64::from(target.opaque) });
+        for (drawing, offset) in drawings.iter().zip(offsets) {
+            match drawing {
+                Drawing::Canvas(_, place) => {
+                    confine(&mut pass, place.part);
+                    pass.set_bind_group(0, &self.canvas_group, &[offset]);
+                    self.paint_canvas(&mut pass, pipelines);
+                }
+                Drawing::Picture(picture, place) | Drawing::Overlay(picture, place) => {
+                    confine(&mut pass, place.part);
+                    pass.set_pipeline(&pipelines.picture);
+                    pass.set_bind_group(0, &self.picture_group, &[offset]);
+                    picture.group.set(&mut pass);
+                    pass.draw(0..3, 0..1);
+                }
+                Drawing::Seal(origin) => {
+                    confine(&mut pass, Region { origin: *origin, size: [1, 1] });
+                    pass.set_pipeline(&pipelines.seal);
+                    pass.set_bind_group(0, &self.canvas_group, &[offset]);
+                    pass.draw(0..3, 0..1);
+                }
+            }
+        }
+        serial
+    }
+
+    fn paint_canvas(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
+        if let Some(ground) = &self.ground {
+            pass.set_pipeline(&pipelines.ground);
+            ground.group.set(pass);
             pass.draw(0..3, 0..1);
         }
-        pass.set_pipeline(stamp_pipeline);
+        pass.set_pipeline(&pipelines.stamps);
         for layer in self.layers.iter().flatten() {
-            layer.group.set(&mut pass);
+            layer.group.set(pass);
             pass.draw(0..4, 0..layer.instances);
         }
     }
 }
 
 impl Ground {
-    fn new(gpu: &Gpu, view: &wgpu::Buffer, cells: &wgpu::Buffer, tiles: Option<Arc<CellTiles>>) -> Result<Self> {
-        let bindings = bind_groups::BindGroupLayout0 {
-            view: view.as_entire_buffer_binding(),
-            cells: cells.as_entire_buffer_binding(),
-            cell_tiles: &cell_texture(gpu, tiles.as_deref())?,
-        };
-        let group = bind_groups::BindGroup0::from_bindings(&gpu.device, bindings);
-        Ok(Self { tiles, cells: cells.clone(), group })
+    fn new(gpu: &Gpu, cells: &wgpu::Buffer, tiles: &Arc<CellTiles>) -> Result<Self> {
+        let cell_tiles = &cell_texture(gpu, tiles)?;
+        let bindings = bind_groups::BindGroupLayout1 { cells: cells.as_entire_buffer_binding(), cell_tiles };
+        let group = bind_groups::BindGroup1::from_bindings(&gpu.device, bindings);
+        Ok(Self { tiles: Some(tiles.clone()), cells: cells.clone(), group })
     }
 }
 
-fn pipelines(device: &wgpu::Device, format: wgpu::TextureFormat) -> [wgpu::RenderPipeline; 2] {
-    let module = draw::create_shader_module(device);
-    let ground_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &[Some(&bind_groups::BindGroup0::get_bind_group_layout(device))],
-        ..Default::default()
-    });
-    let over = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..format.into() };
-    let stamp_entries = [draw::ENTRY_PLACE_STAMP, draw::ENTRY_PAINT_STAMP];
-    [
-        pipeline(device, &module, &ground_layout, [draw::ENTRY_COVER, draw::ENTRY_PAINT_GROUND], format.into()),
-        pipeline(device, &module, &draw::create_pipeline_layout(device), stamp_entries, over),
-    ]
+fn confine(pass: &mut wgpu::RenderPass, Region { origin: [x, y], size: [width, height] }: Region) {
+    pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
+    pass.set_scissor_rect(x, y, width, height);
 }
 
-pub fn pipeline(
-    device: &wgpu::Device,
-    module: &wgpu::ShaderModule,
-    layout: &wgpu::PipelineLayout,
-    [vertex, fragment]: [&str; 2],
-    target: wgpu::ColorTargetState,
-) -> wgpu::RenderPipeline {
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(fragment),
-        layout: Some(layout),
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: Some(vertex),
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(fragment),
-            compilation_options: Default::default(),
-            targets: &[Some(target)],
-        }),
-        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
+pub fn view_of(frame: &Frame, source: Region, place: &Place, opaque: bool) -> View {
+    let [red, green, blue, _] = frame.background.channels();
+    let cell = frame.cells.as_ref().map_or([1.0; 2], |tiles| tiles.size.map(|side| side as f32));
+    let corner = place.source_offset([0.0; 2]);
+    View {
+        ground: [red, green, blue, f32::from(opaque)],
+        origin: [0, 1].map(|axis| source.centre()[axis] + corner[axis]),
+        axis: place.axis,
+        centre: place.part.centre(),
+        to_clip: [2.0 / place.part.size[0] as f32, -2.0 / place.part.size[1] as f32],
+        cell,
+        per_cell: cell.map(f32::recip),
+        stride: frame.params.field.stride,
+        brightness: frame.brightness,
+        ..View::zeroed()
+    }
 }
 
-pub fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    view: &wgpu::TextureView,
-    load: wgpu::LoadOp<wgpu::Color>,
-) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-    encoder
-        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+fn blit_of(picture: &Picture, place: &Place, least_alpha: f32) -> Blit {
+    let squared = place.axis[0].powi(2) + place.axis[1].powi(2);
+    let per_texel = picture.size.map(|side| (side as f32).recip());
+    Blit { centre: place.centre, inverse: place.axis.map(|part| part / squared), per_texel, least_alpha, padding: 0 }
 }

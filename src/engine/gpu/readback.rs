@@ -1,110 +1,92 @@
-//! Painting with no window, in tiles where the adapter needs them, and bringing results back to the host.
+//! Brings buffers back to the host, with proof that they are fresh.
+//! Metal can drop a command buffer while wgpu reports it as done. So the device's ledger comes back with every
+//! readback, and must be what the host has counted.
 
-use anyhow::Result;
-use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
+use anyhow::{Context, Result, ensure};
 
-use super::{Commands, GpuEngine, PIXEL_FORMAT, Target};
-use crate::{colour::Pixel, engine::Encoding, scene::Region, stage::Frame};
+use super::{Commands, Failure, Gpu, commands::Mapping};
 
-/// The longest side of a tile. Larger textures would gain nothing, and might not fit in memory.
-const TILE_SIDE: u32 = 8192;
+pub const STALE: &str = "the graphics device dropped some of its work";
 
-#[derive(Default)]
-pub struct Offscreen {
-    canvas: Option<(wgpu::Texture, wgpu::TextureView)>,
-    spare: Vec<wgpu::Buffer>,
+/// A buffer that will be mapped when the submission that fills it has run.
+pub struct Staging {
+    pub buffer: wgpu::Buffer,
+    mapping: Mapping,
+    outcome: Option<Result<(), wgpu::BufferAsyncError>>,
 }
 
-/// A region's pixels on their way back.
-pub struct Readback {
-    buffer: wgpu::Buffer,
-    submission: wgpu::SubmissionIndex,
-    width: usize,
-    /// Pixels from one row to the next.
-    pitch: usize,
-    encoding: Encoding,
-    ground: Pixel,
-}
+impl Staging {
+    /// Uses a spare buffer if it is large enough.
+    pub fn new(commands: &mut Commands, bytes: usize, spare: Option<wgpu::Buffer>) -> Self {
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        let buffer = spare.filter(|spare| spare.size() >= bytes as u64);
+        let buffer = buffer.unwrap_or_else(|| commands.gpu.buffer("readback", bytes as u64, usage));
+        commands.work.read_back += bytes as u64;
+        Self { mapping: commands.map_after_submit(&buffer), buffer, outcome: None }
+    }
 
-impl GpuEngine {
-    /// Paints a region of any size, and copies it into a buffer with rows `pitch` pixels apart if there is one.
-    pub fn paint_offscreen(&mut self, frame: &Frame, region: Region, copy: Option<(&wgpu::Buffer, u32)>) -> Result<()> {
-        let side = self.gpu.limits.max_texture_dimension_2d.min(TILE_SIDE);
-        let [width, height] = region.size.map(|it| it.min(side));
-        let (texture, view) = match self.offscreen.canvas.take() {
-            Some((texture, view)) if texture.width() >= width && texture.height() >= height => (texture, view),
-            _ => {
-                let texture = self.gpu.texture("canvas", [width, height, 1])?;
-                (texture.clone(), texture.create_view(&Default::default()))
-            }
-        };
-        for part in region.parts([side; 2]) {
-            self.paint(frame, part, Target { view: &view, format: PIXEL_FORMAT, opaque: false });
-            let Some((buffer, pitch)) = copy else { continue };
-            let [x, y] = [0, 1].map(|axis| u64::from(part.origin[axis] - region.origin[axis]));
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: (y * u64::from(pitch) + x) * 4,
-                bytes_per_row: Some(pitch * 4),
-                rows_per_image: None,
-            };
-            let size = wgpu::Extent3d { width: part.size[0], height: part.size[1], depth_or_array_layers: 1 };
-            let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
-            self.commands.encoder().copy_texture_to_buffer(texture.as_image_copy(), destination, size);
+    pub fn has_arrived(&mut self) -> bool {
+        if self.outcome.is_none() {
+            self.outcome = self.mapping.try_recv().ok();
         }
-        self.offscreen.canvas = Some((texture, view));
-        Ok(())
+        self.outcome.is_some()
     }
 
-    pub(in crate::engine) fn read_back(
-        &mut self,
-        frame: &Frame,
-        region: Region,
-        encoding: Encoding,
-    ) -> Result<Readback> {
-        let pitch = region.size[0].next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / 4);
-        let bytes = u64::from(pitch) * u64::from(region.size[1]) * 4;
-        let spare = self.offscreen.spare.pop().filter(|buffer| buffer.size() >= bytes);
-        let buffer = spare.unwrap_or_else(|| staging(&self.commands, bytes));
-        self.paint_offscreen(frame, region, Some((&buffer, pitch)))?;
-        let submission = self.commands.submit();
-        // A failure shows when the range is asked for.
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        let (width, pitch) = (region.size[0] as usize, pitch as usize);
-        Ok(Readback { buffer, submission, width, pitch, encoding, ground: frame.ground() })
-    }
-
-    pub(in crate::engine) fn collect(&mut self, readback: Readback, pixels: &mut [Pixel]) -> Result<()> {
-        let Readback { buffer, submission, width, pitch, encoding, ground } = readback;
-        self.gpu.wait(Some(submission))?;
-        let (mapped, level) = (buffer.get_mapped_range(..)?, Level::new());
-        pixels.par_chunks_mut(width).zip(mapped.par_chunks(pitch * 4)).with_min_len(32).for_each(|(row, source)| {
-            bytemuck::cast_slice_mut(row).copy_from_slice(&source[..width * 4]);
-            dispatch!(level, _simd => encoding.apply(row, ground));
-        });
-        drop(mapped);
-        buffer.unmap();
-        self.offscreen.spare.push(buffer);
-        Ok(())
+    /// The buffer must have arrived, or its submission been waited for.
+    pub fn view(&mut self, gpu: &Gpu) -> Result<wgpu::BufferView> {
+        gpu.check()?;
+        let outcome = self.outcome.take().or_else(|| self.mapping.recv().ok());
+        outcome.and_then(Result::ok).context("the graphics device returned nothing")?;
+        Ok(self.buffer.get_mapped_range(..)?)
     }
 }
 
-fn staging(commands: &Commands, bytes: u64) -> wgpu::Buffer {
-    commands.gpu.buffer("readback", bytes, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
+/// The starts of some buffers, on their way back.
+pub struct Readback {
+    staging: Staging,
+    expected_ledger: u32,
 }
 
-/// The first items of a buffer, once all earlier work is done.
-pub fn read<T: bytemuck::Pod>(commands: &mut Commands, source: &wgpu::Buffer, count: u32) -> Result<Vec<T>> {
-    commands.gpu.check()?;
-    let mut items = vec![T::zeroed(); count as usize];
-    let bytes = size_of_val(&items[..]) as u64;
-    if bytes > 0 {
-        let buffer = staging(commands, bytes);
-        commands.encoder().copy_buffer_to_buffer(source, 0, &buffer, 0, bytes);
-        commands.submit();
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        commands.gpu.wait(None)?;
-        bytemuck::cast_slice_mut(&mut items).copy_from_slice(&buffer.get_mapped_range(..)?);
+impl Readback {
+    /// Copies some bytes of each buffer, as they are after all that has been recorded. It submits nothing.
+    pub fn of(commands: &mut Commands, parts: &[(&wgpu::Buffer, usize)]) -> Self {
+        let ledger = commands.ledger.clone();
+        let parts = [&[(&ledger, size_of::<u32>())], parts].concat();
+        let staging = Staging::new(commands, parts.iter().map(|(_, bytes)| bytes).sum(), None);
+        let mut offset = 0;
+        for (source, bytes) in parts.into_iter().filter(|(_, bytes)| *bytes > 0) {
+            commands.encoder().copy_buffer_to_buffer(source, 0, &staging.buffer, offset, bytes as u64);
+            offset += bytes as u64;
+        }
+        Self { staging, expected_ledger: commands.expected_ledger }
     }
-    Ok(items)
+
+    pub fn has_arrived(&mut self) -> bool {
+        self.staging.has_arrived()
+    }
+
+    pub fn open(mut self, gpu: &Gpu) -> Result<Parts> {
+        let view = self.staging.view(gpu)?;
+        let (ledger, _) = view.split_at(size_of::<u32>());
+        ensure!(ledger == self.expected_ledger.to_le_bytes(), STALE);
+        Ok(Parts { offset: ledger.len(), view, _staging: self.staging, drill: gpu.drill })
+    }
+}
+
+/// What has come back, to be read in the order that it was asked for.
+pub struct Parts {
+    view: wgpu::BufferView,
+    _staging: Staging,
+    offset: usize,
+    drill: Option<Failure>,
+}
+
+impl Parts {
+    pub fn next<T: bytemuck::Pod>(&mut self, count: u32) -> Vec<T> {
+        let bytes = count as usize * size_of::<T>();
+        let mut items: Vec<T> = bytemuck::pod_collect_to_vec(&self.view[self.offset..][..bytes]);
+        Failure::scramble(self.drill, bytemuck::cast_slice_mut(&mut items));
+        self.offset += bytes;
+        items
+    }
 }

@@ -8,7 +8,7 @@ use etagere::{BucketedAtlasAllocator, size2};
 use super::Gpu;
 use crate::{
     atlas::Atlas,
-    kernel::{Placement, TILE_COUNT, TILES_ACROSS},
+    kernel::{Placement, TILE_COUNT},
     scene::CellTiles,
 };
 
@@ -39,7 +39,7 @@ impl AtlasTexture {
                     (packer, page) = (new_page(), page + 1);
                     packer.allocate(size)
                 });
-                let corner = place.context("a glyph is too large for a texture; use --backend cpu")?.rectangle.min;
+                let corner = place.context("a glyph is too large for a texture")?.rectangle.min;
                 entry.insert(([corner.x as u32, corner.y as u32, page], tile.size));
             }
             let ([x, y, page], _) = corners[&tile.start];
@@ -50,23 +50,21 @@ impl AtlasTexture {
         for (start, (corner, size)) in corners {
             gpu.write_texels(&texture, corner, size, &atlas.texels[start..]);
         }
-        let dimension = Some(wgpu::TextureViewDimension::D2Array);
-        let view = texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
-        Ok(Self { source: atlas.clone(), view, placements: gpu.filled("tiles", &placements)? })
+        Ok(Self { source: atlas.clone(), view: layered(&texture), placements: gpu.filled("tiles", &placements)? })
     }
 }
 
-pub fn cell_texture(gpu: &Gpu, tiles: Option<&CellTiles>) -> Result<wgpu::TextureView> {
-    let [width, height] = tiles.map_or([1, 1], |tiles| tiles.size);
-    let texture =
-        gpu.texture("field's atlas", [width * TILES_ACROSS, height * TILE_COUNT.div_ceil(TILES_ACROSS), 1])?;
-    for (tile, texels) in (0..).zip(tiles.iter().flat_map(|it| it.texels.chunks((width * height) as usize))) {
-        gpu.write_texels(
-            &texture,
-            [tile % TILES_ACROSS * width, tile / TILES_ACROSS * height, 0],
-            [width, height],
-            texels,
-        );
+/// A layer for each of the field's tiles.
+pub fn cell_texture(gpu: &Gpu, tiles: &CellTiles) -> Result<wgpu::TextureView> {
+    let [width, height] = tiles.size;
+    let texture = gpu.texture("field's atlas", [width, height, TILE_COUNT])?;
+    for (tile, texels) in (0..).zip(tiles.texels.chunks((width * height) as usize)) {
+        gpu.write_texels(&texture, [0, 0, tile], tiles.size, texels);
     }
-    Ok(texture.create_view(&Default::default()))
+    Ok(layered(&texture))
+}
+
+fn layered(texture: &wgpu::Texture) -> wgpu::TextureView {
+    let dimension = Some(wgpu::TextureViewDimension::D2Array);
+    texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
 }

@@ -8,7 +8,7 @@ use winit::event_loop::ActiveEventLoop;
 use super::{Activity, App};
 use crate::{
     journal,
-    window::{keys, overlay::Place, vitals::Status},
+    window::{keys, overlay::Spot, vitals::Status},
 };
 
 impl App {
@@ -28,6 +28,8 @@ impl App {
         if self.vitals.beat(now) {
             self.vitals.report(self.status(now));
         }
+        self.develop_photographs(false);
+        self.survive(Ok(()));
         if let Some(path) = self.vitals.snapshot_due(now) {
             let saved = self.save_picture(Some(path));
             self.survive(saved);
@@ -35,7 +37,7 @@ impl App {
         match self.soak.as_mut().map(|soak| soak.upset(now, &mut self.screens, &mut self.programme)) {
             None | Some(Ok(false)) => {}
             Some(over) => {
-                let judged = self.soak.take().map(|soak| soak.judge(&mut self.stage, &mut self.engines.running[0]));
+                let judged = self.soak.take().map(|soak| soak.judge(&mut self.stage, &mut self.engine));
                 let frames = self.vitals.frames;
                 let verdict = over
                     .and(judged.transpose())
@@ -47,28 +49,20 @@ impl App {
 
     /// Starts the GPU if it is time to try, and there is a window for it.
     pub(super) fn tend_engines(&mut self, now: Instant) -> Result<()> {
-        let Some(output) = self.screens.first().filter(|_| self.engines.is_due(now)) else { return Ok(()) };
-        let returning = self.engines.has_had_gpu();
-        if self.engines.start_gpu(&output.window, self.stage.frame(self.pace.between))? {
-            if returning {
-                log::info!("drawing with the GPU engine again");
-            }
+        let Some(output) = self.screens.first().filter(|_| self.supervisor.is_due(now)) else { return Ok(()) };
+        if self.supervisor.start_gpu(&mut self.engine, &output.window, self.stage.frame(self.pace.between))? {
             self.start_afresh(false);
         }
         Ok(())
     }
 
     fn status(&self, now: Instant) -> Status {
-        let (viewport, engine) = (self.stage.scene.viewport, &self.engines.running[self.engines.running.len() - 1]);
+        let (viewport, engine) = (self.stage.scene.viewport, &self.engine);
         Status {
             frames: self.vitals.frames,
             fps: self.vitals.fps,
             pointers: self.stage.pointers.live_count(),
-            backend: if self.engines.running.len() > 1 && self.engines.gpu.is_some() {
-                "both"
-            } else {
-                engine.backend_name()
-            },
+            backend: if self.twin.is_some() && engine.gpu().is_some() { "both" } else { engine.backend_name() },
             adapter: engine.hardware(),
             uptime_s: (now - self.vitals.started).as_millis() as f64 / 1000.0,
             last_error: journal::last_error(),
@@ -92,25 +86,25 @@ impl App {
 
     pub(super) fn write_overlay(&mut self, now: Instant) {
         let viewport = self.stage.scene.viewport;
-        for (index, engine) in self.engines.running.iter().enumerate() {
-            let statistics = self.engines.timings.map(|timings| {
-                let ([step, stamp, paint], [width, height]) = (timings[index], viewport.size);
- let (draw, fps) = (stamp + paint, self.vitals.fps);
+        for (is_twin, engine) in self.twin.iter().map(|twin| (true, twin)).chain([(false, &self.engine)]) {
+            let statistics = self.timings.shown.then(|| {
+                let [width, height] = viewport.size;
+                let (times, fps) = (self.timings.describe(is_twin), self.vitals.fps);
                 format!(
-                    "{}: {}\nstep {step:.2} ms, draw {draw:.2} ms, {fps:.0} fps\n{} glyphs, {width}x{height} at scale {:.2}",
+                    "{}: {}\n{times}, {fps:.0} fps\n{} glyphs, {width}x{height} at scale {:.2}",
                     engine.backend_name(),
                     engine.hardware(),
                     self.stage.last_frame().glyph_count(),
                     viewport.scale,
                 )
             });
-            let help = (self.help && index == 0).then(|| keys::HELP.to_owned());
+            let help = (self.help && is_twin == self.twin.is_some()).then(|| keys::HELP.to_owned());
             let show = &self.stage.scene.show;
             let puzzling = show.secret.is_some() && !self.stage.is_solved() && self.stage.pointers.live_count() > 0;
             let hint = puzzling.then(|| show.settings.secret.hint.clone());
             let text = [statistics, help, hint].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
-            self.dirty |= self.overlay.set(Place::Corner(index), &text, viewport);
+            self.dirty |= self.overlay.set(if is_twin { Spot::TwinCorner } else { Spot::Corner }, &text, viewport);
         }
-        self.dirty |= self.overlay.set(Place::Prompt, &self.keys.prompt(now), viewport);
+        self.dirty |= self.overlay.set(Spot::Prompt, &self.keys.prompt(now), viewport);
     }
 }

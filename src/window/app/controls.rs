@@ -44,9 +44,9 @@ impl App {
         let fullscreen = window.fullscreen().is_some();
         match action {
             Action::Help => self.help ^= true,
-            Action::Statistics => self.engines.timings = self.engines.timings.xor(Some(Default::default())),
+            Action::Statistics => self.timings.shown ^= true,
             Action::SwitchEngine => {
-                if self.engines.switch() {
+                if self.twin.is_none() && self.supervisor.switch(&mut self.engine).unwrap_or(false) {
                     // Elsewhere, a window that a GPU has presented to cannot go back to plain pixels.
                     self.start_afresh(!cfg!(target_os = "linux"));
                 }

@@ -9,9 +9,8 @@ use crate::{
     engine::{Encoding, State},
     stage::{Frame, Stage},
     window::{
-        engines::Phase,
         pattern::Pattern,
-        present::{Outcome, Picture, Presenter},
+        present::{Acquired, Content, Presenter},
         rehearsal::Drill,
     },
 };
@@ -21,7 +20,7 @@ const HEAD_START: f64 = 0.9;
 
 impl App {
     fn interval(&self) -> Duration {
-        let paced = self.engines.gpu.is_some() || self.screens.paced_by_compositor;
+        let paced = self.engine.gpu().is_some() || self.screens.paced_by_compositor;
         let refresh = self.screens.refresh.mul_f64(if paced { HEAD_START } else { 1.0 });
         self.max_fps.map_or(refresh, |fps| refresh.max(Duration::from_secs_f64(1.0 / fps)))
     }
@@ -64,10 +63,6 @@ impl App {
         if !std::mem::replace(&mut self.was_solved, self.stage.is_solved()) && self.was_solved {
             self.vitals.solved();
         }
-        if std::mem::take(&mut self.dirty) {
-            self.stamped = false;
-            self.screens.ask_to_draw(now);
-        }
         Ok(())
     }
 
@@ -76,7 +71,14 @@ impl App {
         self.record();
         let frame = self.stage.step();
         let idle = self.test_pattern || (frame.cells.is_none() && !frame.cloth_moves);
-        if idle { Ok(()) } else { self.engines.each(Phase::Step, |engine| engine.step(frame)) }
+        for (is_twin, engine) in [(false, Some(&mut self.engine)), (true, self.twin.as_mut())] {
+            if let Some(engine) = engine.filter(|_| !idle) {
+                let start = Instant::now();
+                engine.step(frame)?;
+                self.timings.of(is_twin).step += start.elapsed();
+            }
+        }
+        Ok(())
     }
 
     /// Adds the queued events to the recording. If the disk fails, the show goes on without it.
@@ -104,10 +106,10 @@ impl App {
                 .filter(|(_, steps)| viewport != self.stage.scene.viewport || self.stage.clock.tick != *steps)
             {
                 self.stage = Stage::new(show, viewport, cues.clone())?;
-                self.engines.running.iter_mut().try_for_each(|engine| engine.load(State::default()))?;
+                self.twin.iter_mut().chain([&mut self.engine]).try_for_each(|engine| engine.load(State::default()))?;
                 for _ in 0..*steps {
                     let frame = self.stage.step();
-                    self.engines.each(Phase::Step, |engine| engine.step(frame))?;
+                    self.twin.iter_mut().chain([&mut self.engine]).try_for_each(|engine| engine.step(frame))?;
                 }
                 self.pace.between = 1.0;
             } else if viewport != self.stage.scene.viewport {
@@ -117,72 +119,138 @@ impl App {
             Ok(panels)
         });
         self.screens.panels = laid_out.inspect_err(|error| log::error!("{error:#}")).unwrap_or_default();
-        (self.dirty, self.stamped) = (true, false);
+        self.dirty = true;
         self.write_overlay(Instant::now());
     }
 
-    /// Has the engines stamp the picture, once however many windows show it.
+    /// Has the engines stamp the picture.
     fn stamp(&mut self) -> Result<()> {
-        if !std::mem::replace(&mut self.stamped, true) {
-            self.stage.frame(self.pace.between);
-            self.pattern.iter_mut().for_each(|pattern| pattern.follow(&self.stage));
-            let frame = shown(&self.stage, &self.pattern);
-            self.engines.each(Phase::Stamp, |engine| engine.stamp(frame))?;
-            self.vitals.frames += 1;
+        self.stage.frame(self.pace.between);
+        self.pattern.iter_mut().for_each(|pattern| pattern.follow(&self.stage));
+        let frame = shown(&self.stage, &self.pattern);
+        for (is_twin, engine) in [(false, Some(&mut self.engine)), (true, self.twin.as_mut())] {
+            if let Some(engine) = engine {
+                let start = Instant::now();
+                engine.stamp(frame)?;
+                self.timings.of(is_twin).draw += start.elapsed();
+            }
         }
         Ok(())
     }
 
     /// Displays refresh out of step. Waiting for the last of them puts a frame on every panel at once.
-    pub(super) fn draw_together(&mut self, now: Instant) {
-        for seat in 0..if self.screens.any_behind(now) { 0 } else { self.screens.outputs.len() } {
-            if self.screens.outputs[seat].as_mut().is_some_and(|output| std::mem::take(&mut output.ready)) {
-                let drawn = self.draw(seat);
-                self.survive(drawn);
+    /// Returns whether any window has been given something to paint on.
+    pub(super) fn acquire(&mut self, now: Instant) -> bool {
+        if self.screens.any_behind(now) {
+            return false;
+        }
+        let acquired = self.acquire_ready();
+        let any = acquired.as_ref().is_ok_and(|any| *any);
+        self.survive(acquired.map(drop));
+        any
+    }
+
+    fn acquire_ready(&mut self) -> Result<bool> {
+        let mut any = false;
+        for (index, output) in self.screens.open().enumerate() {
+            let wanted = std::mem::take(&mut output.ready);
+            if !wanted || output.acquired || !output.has_room() {
+                continue;
             }
+            let gpu = self.engine.gpu();
+            let presenter = match &mut output.presenter {
+                Some(presenter) => presenter,
+                vacant => vacant.insert(Presenter::new(&output.window, gpu, index == 0)?),
+            };
+            let sabotage = self.drill.as_mut().filter(|_| gpu.is_some()).and_then(Drill::next);
+            let acquired = presenter.acquire(output.size, sabotage)?;
+            if acquired == Acquired::Lost {
+                log::warn!("the window's surface was lost, and is made again");
+                output.presenter = None;
+            }
+            output.acquired = acquired == Acquired::Ready;
+            self.dirty |= !output.acquired;
+            any |= output.acquired;
+        }
+        Ok(any)
+    }
+
+    pub(super) fn draw(&mut self) {
+        if self.screens.open().any(|output| output.acquired) {
+            let drawn = self.draw_acquired(Instant::now());
+            self.survive(drawn);
         }
     }
 
-    fn draw(&mut self, seat: usize) -> Result<()> {
+    fn draw_acquired(&mut self, now: Instant) -> Result<()> {
+        if self.activity(now) == Activity::Running {
+            self.advance(now)?;
+        }
         self.arrange();
         self.stamp()?;
-        let leads = self.screens.outputs[..seat].iter().all(Option::is_none);
-        let Some(output) = self.screens.outputs[seat].as_mut().filter(|output| output.has_room()) else {
+        if self.engine.failure.is_some() {
             return Ok(());
-        };
-        let gpu = self.engines.gpu.as_ref();
-        let presenter = match &mut output.presenter {
-            Some(presenter) => presenter,
-            vacant => vacant.insert(Presenter::new(&output.window, gpu, leads)?),
-        };
-        let sabotage = self.drill.as_mut().filter(|_| gpu.is_some()).and_then(Drill::next);
-        let panels = &self.screens.panels;
-        let picture = Picture {
-            frame: shown(&self.stage, &self.pattern),
-            engines: &mut self.engines,
-            overlay: &mut self.overlay,
-            panels: &panels[panels.partition_point(|it| it.seat < seat)..panels.partition_point(|it| it.seat <= seat)],
-            size: output.size,
-        };
-        let outcome = presenter.present(&output.window, picture, sabotage)?;
-        if outcome == Outcome::Lost {
-            log::warn!("the window's surface was lost, and is made again");
-            output.presenter = None;
         }
+        self.dirty = false;
+        let mut content = Content {
+            frame: shown(&self.stage, &self.pattern),
+            engine: &mut self.engine,
+            twin: self.twin.as_mut(),
+            overlay: &mut self.overlay,
+            timings: &mut self.timings,
+        };
+        let panels = &self.screens.panels;
+        for (seat, output) in self.screens.outputs.iter_mut().enumerate() {
+            let Some(output) = output.as_mut().filter(|output| output.acquired) else { continue };
+            let own =
+                &panels[panels.partition_point(|it| it.seat < seat)..panels.partition_point(|it| it.seat <= seat)];
+            if let Some(presenter) = &mut output.presenter {
+                output.acquired = presenter.paint(&output.window, output.size, own, &mut content)?;
+                self.dirty |= !output.acquired;
+            }
+        }
+        if let Some(gpu) = self.engine.as_gpu() {
+            gpu.submit()?;
+            self.gpu_has_presented = true;
+        }
+        for output in self.screens.open().filter(|output| output.acquired) {
+            output.acquired = false;
+            output.presenter.iter_mut().try_for_each(|presenter| presenter.present(&output.window))?;
+        }
+        if self.engine.gpu().is_some() {
+            self.supervisor.frame_shown();
+        }
+        self.timings.end_frame(&mut self.engine);
+        self.vitals.frames += 1;
         if self.vitals.frames == 1 {
             log::debug!("the first frame is shown");
         }
-        self.dirty |= outcome != Outcome::Shown;
         Ok(())
     }
 
-    /// Saves the canvas, without the overlay.
+    /// Starts to save the canvas, without the overlay.
     pub(super) fn save_picture(&mut self, path: Option<std::path::PathBuf>) -> Result<()> {
         self.stamp()?;
         let (frame, viewport) = (shown(&self.stage, &self.pattern), self.stage.scene.viewport);
-        let pixels = self.engines.running[0].picture(frame, viewport.whole(), Encoding::Opaque)?;
-        self.vitals.save_picture(path, viewport.size, pixels);
+        let strips = self.engine.strips(viewport.whole());
+        let paintings = strips.map(|strip| self.engine.paint(frame, strip, Encoding::Opaque, Vec::new()));
+        self.photographs.push((path, viewport.size, paintings.collect::<Result<_>>()?));
+        self.develop_photographs(false);
         Ok(())
+    }
+
+    pub(super) fn develop_photographs(&mut self, wait: bool) {
+        for (path, size, mut strips) in std::mem::take(&mut self.photographs) {
+            if wait || strips.iter_mut().all(|strip| self.engine.is_ready(strip)) {
+                let frame = shown(&self.stage, &self.pattern);
+                match strips.into_iter().map(|strip| self.engine.collect(strip, frame)).collect::<Result<Vec<_>>>() {
+                    Ok(strips) => self.vitals.save_picture(path, size, strips.concat()),
+                    Err(error) => log::error!("{error:#}"),
+                }
+            } else {
+                self.photographs.push((path, size, strips));
+            }
+        }
     }
 }
 

@@ -16,7 +16,6 @@ use winit::{
 
 use super::{
     Nudge, Options,
-    engines::Engines,
     hands::Hands,
     keys::Keys,
     overlay::Overlay,
@@ -25,10 +24,13 @@ use super::{
     programme::Programme,
     rehearsal::{Drill, Soak},
     screens::Screens,
+    supervisor::Supervisor,
+    timings::Timings,
     vitals::Vitals,
 };
 use crate::{
     Show, Viewport,
+    engine::{Engine, Painting},
     input::{Event, recording::Recorder},
     remote::{Command, Remote},
     stage::{Cues, Stage},
@@ -49,7 +51,12 @@ enum Activity {
 pub struct App {
     pub outcome: Result<()>,
     stage: Stage,
-    engines: Engines,
+    engine: Engine,
+    twin: Option<Engine>,
+    supervisor: Supervisor,
+    timings: Timings,
+    gpu_has_presented: bool,
+    photographs: Vec<(Option<std::path::PathBuf>, [u32; 2], Vec<Painting>)>,
     screens: Screens,
     programme: Programme,
     vitals: Vitals,
@@ -64,8 +71,6 @@ pub struct App {
     next_chores: Instant,
     /// The picture has changed in some way that no step shows.
     dirty: bool,
-    /// The engines hold the stamps of the stage as it is.
-    stamped: bool,
     paused: bool,
     /// How to reach the moment that `--at` holds again, on a canvas of another size.
     held: Option<(Cues, u64)>,
@@ -92,10 +97,17 @@ impl App {
         let listens = options.osc.is_some() || options.tuio.is_some();
         let remote = listens.then(|| Remote::open(options.osc, options.tuio, wake)).transpose()?;
         let now = Instant::now();
+        let mut timings = Timings::default();
+        timings.shown = options.backends.len() > 1;
         Ok(Self {
             outcome: Ok(()),
             stage,
-            engines: Engines::new(options.backends, options.choice),
+            engine: Engine::cpu(),
+            twin: (options.backends.len() > 1).then(Engine::cpu),
+            supervisor: Supervisor::new(options.backends[options.backends.len() - 1], options.choice),
+            timings,
+            gpu_has_presented: false,
+            photographs: Vec::new(),
             screens: Screens::new(options.plan, options.kiosk),
             programme,
             vitals: Vitals::new(options.reporting)?,
@@ -109,7 +121,6 @@ impl App {
             last_wake: now,
             next_chores: now,
             dirty: true,
-            stamped: false,
             paused: options.paused_at.is_some(),
             held: options.paused_at.map(|at| (options.cues, (at * crate::show::STEPS_PER_SECOND).round() as u64)),
             was_solved: false,
@@ -139,20 +150,24 @@ impl App {
 
     /// Anything that goes wrong with a GPU hands the show to the CPU.
     fn survive(&mut self, outcome: Result<()>) {
-        let Err(error) = outcome else { return };
-        if self.engines.gpu.is_some() {
-            self.engines.recover(&error);
-        } else {
+        let unmended = outcome.or_else(|error| self.engine.fall_back(error));
+        if let Err(error) = &unmended {
             log::error!("{error:#}");
         }
-        // A frame that failed on Wayland may leave its window waiting for ever.
-        self.start_afresh(!cfg!(target_os = "linux") || self.screens.paced_by_compositor);
+        if self.supervisor.notice_failure(&mut self.engine) || unmended.is_err() {
+            // A frame that failed on Wayland may leave its window waiting for ever. Elsewhere than Linux, a window
+            // that a GPU has presented to cannot go back to plain pixels.
+            let is_spoilt = self.gpu_has_presented || unmended.is_err();
+            self.start_afresh(is_spoilt && (!cfg!(target_os = "linux") || self.screens.paced_by_compositor));
+        }
     }
 
     /// Makes new surfaces and stamps, and perhaps new windows, after a change of engine.
     fn start_afresh(&mut self, reopen: bool) {
         self.screens.release(reopen);
-        (self.dirty, self.stamped) = (true, false);
+        self.timings.forget();
+        self.gpu_has_presented = false;
+        self.dirty = true;
     }
 }
 
@@ -176,8 +191,13 @@ impl ApplicationHandler<Nudge> for App {
         let Some(output) = &mut self.screens.outputs[seat] else { return };
         match event {
             WindowEvent::RedrawRequested => {
-                (output.asked, output.ready) = (None, true);
-                self.draw_together(Instant::now());
+                let was_asked = output.asked.take().is_some();
+                output.ready = true;
+                // While a window is being resized, some systems call nothing else.
+                if !was_asked {
+                    self.acquire(Instant::now());
+                    self.draw();
+                }
             }
             WindowEvent::Resized(size) => (output.size, self.screens.moved) = (size.into(), true),
             WindowEvent::ScaleFactorChanged { .. } => self.screens.moved = true,
@@ -198,10 +218,20 @@ impl ApplicationHandler<Nudge> for App {
             self.next_chores = now + CHORES_EVERY;
             self.do_chores(event_loop, now);
         }
-        self.draw_together(now);
+        if self.acquire(now) && self.engine.gpu().is_some() {
+            // That may have taken until the display's refresh. Input that came meanwhile belongs in this frame.
+            return event_loop.set_control_flow(ControlFlow::Poll);
+        }
+        self.draw();
+        let now = Instant::now();
         if now >= self.pace.next_frame && !self.screens.any_behind(now) {
-            let advanced = self.advance(now);
-            self.survive(advanced);
+            if self.activity(now) != Activity::Running {
+                let advanced = self.advance(now);
+                self.survive(advanced);
+            }
+            if self.dirty || self.activity(now) == Activity::Running {
+                self.screens.ask_to_draw(now);
+            }
         }
         let wanted = self.dirty || !self.stage.queued().is_empty() || self.screens.moved;
         let busy = self.programme.is_busy(&self.stage) || self.activity(now) == Activity::Running;
@@ -213,6 +243,7 @@ impl ApplicationHandler<Nudge> for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.record();
+        self.develop_photographs(true);
         self.screens.close();
     }
 }

@@ -1,0 +1,227 @@
+// Relaxation of the links, several passes to a dispatch. Twin of src/engine/cpu/relax.rs.
+//
+// A pass is two sweeps. The even sweep relaxes the 2x2 blocks that start on even columns and rows, and the odd sweep
+// those that start on odd ones. A thread keeps a patch of four blocks in registers. Between sweeps the patch moves one
+// particle up and left, or back, and only the seven particles that change hands go through workgroup memory:
+//
+//     o o o o .      o  in the patch for odd sweeps only
+//     o # # # e      e  for even sweeps only
+//     o # # # e      #  for both
+//     o # # # e
+//     . e e e e      The whole 5x5 is the thread's window.
+//
+// A workgroup's patches make a tile. Each sweep spoils one more line along the edges that a tile shares with another,
+// so tiles overlap by a halo and store only what lies inside it. Keeping the whole tile in workgroup memory was
+// rejected: 16 KiB would hold half as many particles, and every sweep would read and write them all.
+
+var<workgroup> handed: array<array<vec2f, WORKGROUP>, 7>;
+
+// A block's columns are its top left, top right, bottom left and bottom right particles.
+struct Blocks {
+    nw: mat4x2f,
+    ne: mat4x2f,
+    sw: mat4x2f,
+    se: mat4x2f,
+}
+
+struct Window {
+    // The index of its top left particle, which wraps where that lies outside the cloth.
+    first: u32,
+    // Bit `row * 5 + column` is set for each particle that exists, and for each that links may move.
+    present: u32,
+    mobile: u32,
+}
+
+fn window_at(corner: vec2u) -> Window {
+    let grid = params.cloth.grid;
+    var columns = 0u;
+    var rows = 0u;
+    var free_rows = 0u;
+    for (var line = 0u; line < 5u; line++) {
+        // Column or row -1 wraps round to a large number, and so lies outside.
+        let inside = corner + line < grid;
+        columns |= u32(inside.x) << line;
+        rows |= u32(inside.y) << (line * 5u);
+        free_rows |= u32(inside.y && corner.y + line > 0u) << (line * 5u);
+    }
+    var mobile = columns * free_rows;
+    for (var index = 0u; index < params.pointer_count; index++) {
+        let particle = held_by(params.pointers[index]);
+        if particle != NO_PARTICLE {
+            let place = vec2u(particle % grid.x, particle / grid.x) - corner;
+            mobile &= ~(u32(all(place < vec2u(5u))) << (place.y * 5u + place.x));
+        }
+    }
+    return Window(corner.y * grid.x + corner.x, columns * rows, mobile);
+}
+
+fn block_particles(window: Window, place: vec2u) -> vec4u {
+    let columns = params.cloth.grid.x;
+    return window.first + place.y * columns + place.x + vec4u(0u, 1u, columns, columns + 1u);
+}
+
+fn block_flags(mask: u32, place: vec2u) -> vec4<bool> {
+    return (vec4u(mask >> (place.y * 5u + place.x)) & vec4u(1u, 2u, 32u, 64u)) != vec4u(0u);
+}
+
+fn load_block(window: Window, place: vec2u) -> mat4x2f {
+    let at = relax_round.source + select(vec4u(0u), block_particles(window, place), block_flags(window.present, place));
+    return mat4x2f(positions[at.x], positions[at.y], positions[at.z], positions[at.w]);
+}
+
+fn store_block(block: mat4x2f, window: Window, place: vec2u, owned: u32) {
+    let at = relax_round.destination + block_particles(window, place);
+    let stored = block_flags(window.present & owned, place);
+    if stored.x {
+        positions[at.x] = block[0];
+    }
+    if stored.y {
+        positions[at.y] = block[1];
+    }
+    if stored.z {
+        positions[at.z] = block[2];
+    }
+    if stored.w {
+        positions[at.w] = block[3];
+    }
+}
+
+// Half of what brings a link back into its band.
+fn correction(link: vec2f, band: vec2f) -> vec2f {
+    let squared = dot(link, link);
+    if squared == 0.0 || (squared >= band.x * band.x && squared <= band.y * band.y) {
+        return vec2f(0.0);
+    }
+    let span = sqrt(squared);
+    return link * ((clamp(span, band.x, band.y) - span) / span * 0.5);
+}
+
+// Neighbours that have swapped are free to pass each other again, and are not hurried while they part: that push
+// would keep a glyph on the hem whirling for ever.
+fn across_correction(link: vec2f, left: u32) -> vec2f {
+    var band = params.cloth.across_band;
+    if dot(link, link) < band.x * band.x && any(link != vec2f(0.0)) {
+        let before = motions[left + 1u].previous.x - motions[left].previous.x;
+        band.x = select(band.x, 0.0, link.x < 0.0 || link.x - params.cloth.parting > before);
+    }
+    return correction(link, band);
+}
+
+// Relaxes the four links inside a block: down, then across. A link with an end outside the cloth has no length.
+fn relax_block(block: mat4x2f, window: Window, place: vec2u) -> mat4x2f {
+    let present = vec4f(block_flags(window.present, place));
+    let mobility = vec4f(block_flags(window.mobile, place));
+    let particles = select(vec4u(0u), block_particles(window, place), block_flags(window.present, place));
+    let left = correction((block[2] - block[0]) * (present.x * present.z), params.cloth.down_band);
+    let right = correction((block[3] - block[1]) * (present.y * present.w), params.cloth.down_band);
+    let a = block[0] - left * mobility.x;
+    let b = block[1] - right * mobility.y;
+    let c = block[2] + left * mobility.z;
+    let d = block[3] + right * mobility.w;
+    let top = across_correction((b - a) * (present.x * present.y), particles.x);
+    let bottom = across_correction((d - c) * (present.z * present.w), particles.z);
+    return mat4x2f(a - top * mobility.x, b + top * mobility.y, c - bottom * mobility.z, d + bottom * mobility.w);
+}
+
+// `inset` is where the patch starts in its window: 1 for an even sweep, and 0 for an odd one.
+fn sweep(blocks: Blocks, window: Window, inset: u32) -> Blocks {
+    return Blocks(
+        relax_block(blocks.nw, window, inset + vec2u(0u, 0u)),
+        relax_block(blocks.ne, window, inset + vec2u(2u, 0u)),
+        relax_block(blocks.sw, window, inset + vec2u(0u, 2u)),
+        relax_block(blocks.se, window, inset + vec2u(2u, 2u)),
+    );
+}
+
+// A thread, then those to its left, above it, and both. They wrap round the tile, so that each slot of `handed` has
+// one thread at each end.
+fn neighbours(thread: u32) -> vec4u {
+    let patches = relax_round.patches;
+    let own = vec2u(thread % patches.x, thread / patches.x);
+    let before = select(own, patches, own == vec2u(0u)) - 1u;
+    let threads = vec4u(own.y, own.y, before.y, before.y) * patches.x + vec4u(own.x, before.x, own.x, before.x);
+    return select(vec4u(thread), threads, own.y < patches.y);
+}
+
+fn to_odd(even: Blocks, threads: vec4u) -> Blocks {
+    handed[0][threads.x] = even.ne[1];
+    handed[1][threads.x] = even.ne[3];
+    handed[2][threads.x] = even.se[1];
+    handed[3][threads.x] = even.sw[2];
+    handed[4][threads.x] = even.sw[3];
+    handed[5][threads.x] = even.se[2];
+    handed[6][threads.x] = even.se[3];
+    workgroupBarrier();
+    return Blocks(
+        mat4x2f(handed[6][threads.w], handed[3][threads.z], handed[0][threads.y], even.nw[0]),
+        mat4x2f(handed[4][threads.z], handed[5][threads.z], even.nw[1], even.ne[0]),
+        mat4x2f(handed[1][threads.y], even.nw[2], handed[2][threads.y], even.sw[0]),
+        mat4x2f(even.nw[3], even.ne[2], even.sw[1], even.se[0]),
+    );
+}
+
+// Each particle goes back through the slot that it came by, so one barrier is enough.
+fn to_even(odd: Blocks, threads: vec4u) -> Blocks {
+    handed[0][threads.y] = odd.nw[2];
+    handed[1][threads.y] = odd.sw[0];
+    handed[2][threads.y] = odd.sw[2];
+    handed[3][threads.z] = odd.nw[1];
+    handed[4][threads.z] = odd.ne[0];
+    handed[5][threads.z] = odd.ne[1];
+    handed[6][threads.w] = odd.nw[0];
+    workgroupBarrier();
+    return Blocks(
+        mat4x2f(odd.nw[3], odd.ne[2], odd.sw[1], odd.se[0]),
+        mat4x2f(odd.ne[3], handed[0][threads.x], odd.se[1], handed[1][threads.x]),
+        mat4x2f(odd.sw[3], odd.se[2], handed[3][threads.x], handed[4][threads.x]),
+        mat4x2f(odd.se[3], handed[2][threads.x], handed[5][threads.x], handed[6][threads.x]),
+    );
+}
+
+// The bits of a window that lie inside its tile's halo. The cloth's own edges need none.
+fn owned_by_tile(corner: vec2u, tile: vec2u) -> u32 {
+    let inner = tile * relax_round.stride + relax_round.halo;
+    let start = select(inner, vec2u(0u), tile == vec2u(0u));
+    let end = select(inner + relax_round.stride, params.cloth.grid, tile + 1u == relax_round.tiles);
+    var columns = 0u;
+    var rows = 0u;
+    for (var line = 0u; line < 4u; line++) {
+        let inside = corner + line - start < end - start;
+        columns |= u32(inside.x) << line;
+        rows |= u32(inside.y) << (line * 5u);
+    }
+    return columns * rows;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn relax(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
+    sign_ledger(vec3u(tile.xy, thread));
+    // Every thread of `integrate` reads the slack, so it is stored here, where none does.
+    if all(vec4u(tile.xy, thread, relax_round.number) == vec4u(0u)) {
+        holds.slack = hold();
+    }
+    let patches = relax_round.patches;
+    let own = vec2u(thread % patches.x, thread / patches.x);
+    // A spare thread's window lies below the cloth.
+    let corner = select(params.cloth.grid, tile.xy * relax_round.stride + own * PATCH - 1u, own.y < patches.y);
+    let window = window_at(corner);
+    let threads = neighbours(thread);
+
+    var blocks = Blocks(
+        load_block(window, vec2u(1u, 1u)),
+        load_block(window, vec2u(3u, 1u)),
+        load_block(window, vec2u(1u, 3u)),
+        load_block(window, vec2u(3u, 3u)),
+    );
+    for (var done = 0u; done < relax_round.passes; done++) {
+        if done > 0u {
+            blocks = to_even(blocks, threads);
+        }
+        blocks = sweep(to_odd(sweep(blocks, window, 1u), threads), window, 0u);
+    }
+    let owned = owned_by_tile(corner, tile.xy);
+    store_block(blocks.nw, window, vec2u(0u, 0u), owned);
+    store_block(blocks.ne, window, vec2u(2u, 0u), owned);
+    store_block(blocks.sw, window, vec2u(0u, 2u), owned);
+    store_block(blocks.se, window, vec2u(2u, 2u), owned);
+}
