@@ -81,6 +81,15 @@ fn bench_prints_a_table_or_json() {
     }
     let software = GPU.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
     assert_eq!(results[1]["adapter"].as_str().unwrap().contains("software"), software);
+    assert!(results[0]["device_ms"].is_null());
+
+    // Whether timestamps work is the driver's affair. The table must say one thing or the other.
+    let table = folder.says("bench --size 320x200 --frames 3 --backend gpu");
+    let passes = ["integrate", "relax", "move_packets", "cool_trails", "stamp_glyphs", "stamp_cells", "paint"];
+    match results[1]["device_ms"].as_object() {
+        Some(times) => assert!(times["paint"].as_f64() > Some(0.0) && passes.iter().all(|it| table.contains(it))),
+        None => assert!(table.contains("device ms: unavailable"), "{table}"),
+    }
 }
 
 #[test]

@@ -37,6 +37,12 @@ pub fn until<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+/// The manifest of Mesa's software Vulkan driver.
+pub fn software_driver() -> Vec<u8> {
+    let drivers = fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|it| it.unwrap().path());
+    fs::read(drivers.filter(|path| path.to_string_lossy().contains("lvp")).max().unwrap()).unwrap()
+}
+
 pub struct Desktop {
     environment: Vec<(&'static str, String)>,
     servers: Vec<Process>,
@@ -110,7 +116,7 @@ impl Desktop {
     }
 
     pub fn open(&self, arguments: &str) -> Running<'_> {
-        self.start(self.tool(PROGRAM, arguments))
+        self.start(self.tool(&PROGRAM, arguments))
     }
 
     pub fn start(&self, mut command: Command) -> Running<'_> {

@@ -24,7 +24,7 @@ const COMMANDS: [&str; 12] = [
 fn run(desktop: &Desktop, line: &str) {
     let shell = |script: &str| {
         let mut bash = desktop.tool("bash", "-o pipefail -c");
-        let folder = Path::new(PROGRAM).parent().unwrap().display();
+        let folder = Path::new(&*PROGRAM).parent().unwrap().display();
         bash.arg(script)
             .env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()))
             .env("HOME", desktop.folder.path(""));

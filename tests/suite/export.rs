@@ -294,7 +294,7 @@ mod with_linux_tools {
 
             // A limit on file size makes writes fail as a full disk does.
             let script = format!("trap '' XFSZ; ulimit -f 20; exec \"$0\" render --backend cpu -o {file}");
-            fails(folder.tool("sh", "-c").args([&script, PROGRAM]), 1, &["write", file]);
+            fails(folder.tool("sh", "-c").args([&script, &PROGRAM]), 1, &["write", file]);
             assert_eq!((folder.names(), folder.text(file)), (vec![file.into()], "earlier".into()));
         }
     }

@@ -145,10 +145,9 @@ fn the_picture_returns_after_every_surface_failure_and_a_lost_device() {
 #[test]
 fn the_cpu_carries_on_while_the_gpu_stays_away() {
     let desktop = Desktop::x11();
-    let drivers = std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|it| it.unwrap().path());
-    let software = std::fs::read(drivers.filter(|path| path.to_string_lossy().contains("lvp")).max().unwrap()).unwrap();
+    let software = software_driver();
     desktop.folder.write("driver.json", &software);
-    let mut command = desktop.tool(PROGRAM, "--size 400x300 --backend auto --adapter 1 --drill --max-fps 10");
+    let mut command = desktop.tool(&PROGRAM, "--size 400x300 --backend auto --adapter 1 --drill --max-fps 10");
     command.env("VK_ICD_FILENAMES", desktop.folder.path("driver.json"));
     let app = desktop.start(command);
     desktop.folder.write("driver.json", "");
@@ -166,7 +165,7 @@ fn the_frame_loop_feeds_the_watchdog_the_heartbeat_and_the_snapshot() {
     let (desktop, heartbeat) = (Desktop::x11(), UdpSocket::bind("127.0.0.1:0").unwrap());
     let systemd = UnixDatagram::bind(desktop.folder.path("notify")).unwrap();
     let mut command = desktop.tool(
-        PROGRAM,
+        &PROGRAM,
         &format!("--size 400x300 --backend cpu --snapshot seen.png --osc-out {}", heartbeat.local_addr().unwrap()),
     );
     command.env("NOTIFY_SOCKET", desktop.folder.path("notify"));
@@ -223,7 +222,7 @@ fn outside_its_hours_it_is_dark_and_idle() {
 fn a_short_window_soak_ends_as_it_began() {
     let desktop = Desktop::x11();
     for backend in BACKENDS {
-        let log = log(&succeeds(&mut desktop.tool(PROGRAM, &format!("--size 400x300 --backend {backend} --soak 8s"))));
+        let log = log(&succeeds(&mut desktop.tool(&PROGRAM, &format!("--size 400x300 --backend {backend} --soak 8s"))));
         assert!(log.contains("the state is finite") && !log.contains("error"), "{log}");
     }
 }

@@ -3,7 +3,9 @@
 mod agreement;
 mod commands;
 mod export;
+mod failures;
 mod flashes;
+mod gpu;
 mod limits;
 mod loops;
 mod motion;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use glyphloom::{
     Event, Player, PointerId,
-    internals::{Clock, Cues, kernel},
+    internals::{Cell, Clock, Cues, kernel},
 };
 
 use crate::support::*;
@@ -164,11 +164,11 @@ fn late_days_move_as_smoothly_as_the_first() {
         let mut cells = || {
             player.run(1).unwrap();
             state(&mut player);
-            player.engine.stamps().unwrap().cells
+            player.engine.stamps(player.stage.last_frame()).unwrap().cells
         };
         // Long enough for both layers and the rotation to wrap.
-        let frames: Vec<Vec<u32>> = (0..3900).map(|_| cells()).collect();
-        let changed = |pair: &[Vec<u32>]| pair[0].iter().zip(&pair[1]).filter(|(a, b)| **a as u8 != **b as u8).count();
+        let frames: Vec<Vec<Cell>> = (0..3900).map(|_| cells()).collect();
+        let changed = |pair: &[Vec<Cell>]| pair[0].iter().zip(&pair[1]).filter(|(a, b)| a.tile() != b.tile()).count();
         frames.windows(2).map(changed).fold((usize::MAX, 0), |(least, most), count| (least.min(count), most.max(count)))
     };
     let (_, usual) = changes(0.0);
@@ -233,7 +233,8 @@ fn thirty_two_pointers_each_grab_and_more_are_ignored() {
             player.input(Event::Point { id: PointerId(finger), at: [0.1 + finger as f32 * 0.02, 0.5], down: true });
         }
         player.run(2).unwrap();
-        assert_eq!(state(&mut player).motions[88..].iter().filter(|it| it.mobility == 0.0).count(), 32, "{backend}");
+        let held: HashSet<u32> = state(&mut player).holds.bids.iter().map(|bid| bid & kernel::PARTICLE_MASK).collect();
+        assert!(held.len() == 32 && !held.contains(&0), "{backend}");
     }
 }
 

@@ -15,11 +15,11 @@ const STRAY_SHARE: f64 = 0.002;
 /// `options` may name files in `tests/data`.
 #[track_caller]
 fn assert_renders(name: &str, options: &str) {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data");
+    let data = Path::new(&*DATA);
     let stored = Image::decode(&std::fs::read(data.join(format!("pictures/{name}.png"))).unwrap());
     for backend in BACKENDS {
         let arguments = format!("render {options} --size 480x270 --scale 0.375 --backend {backend} -o -");
-        let drawn = Image::raw(480, &succeeds(Folder::new().command(&arguments).current_dir(&data)).stdout);
+        let drawn = Image::raw(480, &succeeds(Folder::new().command(&arguments).current_dir(data)).stdout);
         drawn.assert_mostly_matches(&stored, TOLERANCE, STRAY_SHARE, &format!("{name}-{backend}"));
     }
 }

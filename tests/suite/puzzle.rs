@@ -114,7 +114,10 @@ fn the_commands_hide_reveal_and_answer_without_storing_the_message() {
 /// The zone of each hidden letter, and whether it is cyan in the pixels. No other pixel may be.
 fn lit_letters(player: &mut Player) -> Vec<(u32, bool)> {
     let cyan: Vec<[f32; 2]> = Image::of(player).places(is_cyan).into_iter().map(|at| at.map(|it| it as f32)).collect();
-    let (sheet, stamps) = (player.stage.frame(1.0).sheet.clone().unwrap(), player.engine.stamps().unwrap().cloth);
+    let (sheet, stamps) = (
+        player.stage.frame(1.0).sheet.clone().unwrap(),
+        player.engine.stamps(player.stage.last_frame()).unwrap().cloth,
+    );
     let hidden: Vec<_> = sheet
         .glyphs
         .iter()

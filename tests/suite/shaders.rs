@@ -1,4 +1,4 @@
-//! Every shader, validated and translated for Vulkan, Metal and DX12 with no GPU.
+//! Every shader, validated and translated for Vulkan, Metal and DX12 with no GPU, and compiled by a browser.
 
 use glyphloom::internals::kernel;
 use naga::{
@@ -64,6 +64,9 @@ fn hazards(source: &str) -> Vec<&'static str> {
                 Some("a NaN test")
             }
             Expression::Math { fun: MathFunction::Pow | MathFunction::SmoothStep, .. } => Some("pow or smoothstep"),
+            // WGSL lets these be wrong by 2 to the -11, and a quotient by 2.5 in its last place.
+            Expression::Math { fun: MathFunction::Sin | MathFunction::Cos, .. } => Some("a built-in sine"),
+            Expression::Math { fun: MathFunction::Ceil, .. } => Some("ceil, which an exact quotient may tip over"),
             _ => None,
         }));
     }
@@ -79,6 +82,83 @@ fn shaders_avoid_what_fxc_and_fast_math_break() {
         assert_eq!(hazards(source), [""; 0]);
     }
     let careless = "var<workgroup> big: array<f32, 5000>;
-        fn f(i: u32, x: f32) -> bool { var v = vec4f(); v[i] = pow(x, 4.0); return x != x; }";
-    assert_eq!(hazards(careless).len(), 4);
+        fn f(i: u32, x: f32) -> bool { var v = vec4f(); v[i] = pow(cos(x), ceil(x / 2.0)); return x != x; }";
+    assert_eq!(hazards(careless).len(), 6);
+}
+
+#[cfg(target_os = "linux")]
+mod in_chromium {
+    use std::{
+        io::{BufRead, BufReader, Write},
+        net::TcpListener,
+        os::unix::fs::MetadataExt,
+        process::Stdio,
+        time::Duration,
+    };
+
+    use super::SOURCES;
+    use crate::{
+        desktop::{Process, until},
+        support::Folder,
+    };
+
+    /// Builds a pipeline for every entry point within WebGPU's default limits, and posts each module's errors.
+    const PAGE: &str = r#"<script type="module">
+        const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+        const results = [];
+        for (const code of SOURCES) {
+            const module = device.createShaderModule({ code });
+            const errors = (await module.getCompilationInfo()).messages.map(it => `${it.lineNum}: ${it.message}`);
+            let built = 0;
+            for (const [, stage, entryPoint] of code.matchAll(/@(compute|fragment)[^]*?fn (\w+)/g)) {
+                const pipeline = stage === "compute"
+                    ? device.createComputePipelineAsync({ layout: "auto", compute: { module, entryPoint } })
+                    : device.createRenderPipelineAsync({
+                        layout: "auto",
+                        vertex: { module, entryPoint: entryPoint.endsWith("_stamp") ? "place_stamp" : "cover" },
+                        fragment: { module, entryPoint, targets: [{ format: "bgra8unorm" }] },
+                    });
+                await pipeline.then(() => built++, error => errors.push(`${entryPoint}: ${error.message}`));
+            }
+            results.push([built, errors]);
+        }
+        await fetch("/results", { method: "POST", body: JSON.stringify(results) + "\n" });
+    </script>"#;
+    const FLAGS: &str = "--headless --no-first-run --disable-quic --disable-background-networking \
+        --disable-component-update --disable-sync --user-data-dir=profile --enable-unsafe-webgpu \
+        --use-webgpu-adapter=swiftshader --enable-features=Vulkan --use-vulkan=swiftshader --use-angle=swiftshader";
+
+    /// How many pipelines each source gave, and its errors.
+    fn compile(sources: &[&str]) -> Vec<(usize, Vec<String>)> {
+        let page = PAGE.replace("SOURCES", &serde_json::to_string(sources).unwrap());
+        let (folder, server) = (Folder::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+        server.set_nonblocking(true).unwrap();
+        let mut chromium = folder.tool("chromium", FLAGS);
+        // Chromium's sandbox refuses to start as root.
+        chromium.args((folder.path("").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+        chromium.arg(format!("http://{}/", server.local_addr().unwrap())).stdout(Stdio::null()).stderr(Stdio::null());
+        let _browser = Process(chromium.spawn().unwrap());
+        loop {
+            let (mut stream, _) = until("the browser asks for something", || server.accept().ok());
+            // A browser opens connections that it may never use.
+            stream.set_read_timeout(Some(Duration::from_secs(2))).unwrap();
+            let mut lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head: Vec<String> = lines.by_ref().take_while(|line| !line.is_empty()).collect();
+            if head.first().is_some_and(|line| line.starts_with("POST")) {
+                return serde_json::from_str(&lines.next().unwrap()).unwrap();
+            }
+            write!(stream, "HTTP/1.0 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n{page}").ok();
+        }
+    }
+
+    #[test]
+    fn every_shader_compiles_and_one_that_only_naga_takes_does_not() {
+        let careless = "fn f(a: u32) -> u32 { return a << 8u | 1u; }";
+        let results = compile(&[&SOURCES[..], &[careless]].concat());
+        for (source, (built, errors)) in SOURCES.iter().zip(&results) {
+            assert_eq!(*errors, [""; 0]);
+            assert_eq!(*built, source.matches("@compute").count() + source.matches("@fragment").count());
+        }
+        assert!(!results[SOURCES.len()].1.is_empty());
+    }
 }

@@ -8,16 +8,35 @@ use std::{
     sync::LazyLock,
 };
 
+use fearless_simd::Level;
 use glyphloom::{
     Event, Player, PointerId, Show, Viewport,
     internals::{Cues, Engine, Stage, State, gpu::Gpu},
 };
 
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_glyphloom");
 pub const BACKENDS: [&str; 2] = ["cpu", "gpu"];
 pub const GROUND: [u8; 4] = [5, 5, 8, 255];
 
-pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(&Default::default(), true, None).unwrap());
+/// Where something is: in the folder that `benches/hardware.sh` built, or else where Cargo left it.
+fn located(name_in_kit: &str, built: &str) -> String {
+    std::env::var("GLYPHLOOM_KIT").map_or(built.into(), |kit| format!("{kit}/{name_in_kit}"))
+}
+
+pub static PROGRAM: LazyLock<String> = LazyLock::new(|| located("glyphloom", env!("CARGO_BIN_EXE_glyphloom")));
+pub static DATA: LazyLock<String> =
+    LazyLock::new(|| located("data", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data")));
+static FAILED_PICTURES: LazyLock<String> = LazyLock::new(|| located(".", env!("CARGO_TARGET_TMPDIR")));
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::first(&Default::default()).unwrap());
+
+pub fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lesser =
+        [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), best.as_sse2().map(Level::Sse2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lesser: [Option<Level>; 0] = [];
+    lesser.into_iter().flatten().chain([best]).collect()
+}
 
 pub fn engine(backend: &str) -> Engine {
     Engine::on((backend == "gpu").then(|| &*GPU)).unwrap()
@@ -144,9 +163,9 @@ impl Image {
             let mark = |gap: u8| if gap > tolerance { [255, 0, 0, 255] } else { [gap * 40, gap * 40, gap * 40, 255] };
             let difference = Self { width: self.width, pixels: self.gaps(expected).map(mark).collect() };
             for (image, role) in [(self, "actual"), (expected, "expected"), (&difference, "difference")] {
-                image.save(&format!("{}/{name}-{role}.png", env!("CARGO_TARGET_TMPDIR")));
+                image.save(&format!("{}/{name}-{role}.png", *FAILED_PICTURES));
             }
-            panic!("{name}: {wrong} pixels differ; the pictures are in {}", env!("CARGO_TARGET_TMPDIR"));
+            panic!("{name}: {wrong} pixels differ; the pictures are in {}", *FAILED_PICTURES);
         }
     }
 
@@ -206,7 +225,7 @@ impl Folder {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        self.tool(PROGRAM, arguments)
+        self.tool(&PROGRAM, arguments)
     }
 
     #[track_caller]

@@ -278,7 +278,7 @@ fn five_thousand_different_characters_at_8k_are_all_drawn() {
     let on_cpu = Image::of(&mut player);
     player.engine = engine("gpu");
     Image::of(&mut player).assert_matches(&on_cpu, 3, "cjk");
-    for stamp in player.engine.stamps().unwrap().cloth {
+    for stamp in player.engine.stamps(player.stage.last_frame()).unwrap().cloth {
         assert!(on_cpu.crop(stamp.centre.map(|it| it as usize - 24), [48, 48]).inked() > 50);
     }
 }

@@ -77,19 +77,19 @@ fn field() {
         let (mut frame, mut engine) = (stage("field field.packets=0", size, cues).frame(1.0).clone(), engine(backend));
         frame.params.pointers[0].wind = [pointer("vx"), pointer("vy")].map(|speed| speed * 0.0025);
         engine.stamp(&frame).unwrap();
-        let (cells, stride) = (engine.stamps().unwrap().cells, frame.params.field.stride as usize);
+        let (cells, stride) = (engine.stamps(&frame).unwrap().cells, frame.params.field.stride as usize);
 
         let (mut same, mut total) = (0, 0);
         for (row, (glyphs, tints)) in cases(&case["glyphs"]).iter().zip(cases(&case["tints"])).enumerate() {
             for (cell, expected) in
                 cells[row * stride..].iter().zip(glyphs.as_str().unwrap().chars().zip(tints.as_str().unwrap().chars()))
             {
-                let tint = match cell & 255 {
+                let tint = match cell.tile() {
                     kernel::TILE_CALM => '0',
                     kernel::TILE_LINE..kernel::TILE_STRONG => '1',
                     _ => '2',
                 };
-                same += u32::from((frame.cells.as_ref().unwrap().letters[*cell as u8 as usize], tint) == expected);
+                same += u32::from((frame.cells.as_ref().unwrap().letters[cell.tile() as usize], tint) == expected);
                 total += 1;
             }
         }
@@ -98,8 +98,7 @@ fn field() {
 
         for sample in cases(&case["samples"]) {
             let cell = ["column", "row"].map(|axis| number(&sample[axis]));
-            let alpha =
-                f64::from(cells[cell[1] as usize * stride + cell[0] as usize] >> 8) / f64::from(kernel::ALPHA_ONE);
+            let alpha = f64::from(cells[cell[1] as usize * stride + cell[0] as usize].opacity());
             assert!((alpha - number(&sample["alpha"])).abs() < 3e-5, "{backend}: alpha {alpha} for {sample}");
             let vector = vector_in(&mut engine, &frame, cell);
             assert!(distance(vector, pair(&sample["vector"])) < 2e-5, "{backend}: {vector:?} for {sample}");

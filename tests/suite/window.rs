@@ -69,6 +69,16 @@ fn the_field_moves_and_sinks_under_a_press() {
 }
 
 #[test]
+fn the_gpu_engine_shows_a_text_file_as_render_writes_it() {
+    let desktop = Desktop::x11();
+    desktop.folder.write("poem.txt", "Crème brûlée, naïve\nfaçade of Việt Nam\n\n织布 مرحبا");
+    let options = "--backend gpu --text poem.txt --size 640x480 --at 1s";
+    let expected = reference(&desktop, options);
+    assert!(expected.mean_gap(&reference(&desktop, "--backend gpu --size 640x480 --at 1s")) > 5.0);
+    desktop.open(options).shows("it is the rendered picture", |image| *image == expected);
+}
+
+#[test]
 fn keys_pause_switch_engines_show_help_save_and_fill_the_screen() {
     let desktop = Desktop::x11();
     let app = desktop.open("--size 640x480 --backend cpu");
