@@ -4,10 +4,7 @@
 use anyhow::{Context, Result};
 use glyphloom::{
     Player,
-    internals::{
-        Bench,
-        gpu::{PIXEL_FORMAT, begin_pass},
-    },
+    internals::{Bench, Cell, gpu::PIXEL_FORMAT},
 };
 use glyphon::{
     Attrs, Buffer, Cache, Color, ColorMode, Family, FontSystem, Metrics, Resolution, Shaping, SwashCache, TextArea,
@@ -16,7 +13,10 @@ use glyphon::{
 
 pub fn time(bench: &mut Bench) -> Result<f64> {
     let Player { stage, engine } = &mut bench.player;
-    let (frame, cells, gpu) = (stage.frame(1.0), engine.stamps()?.cells, engine.as_gpu()?.gpu.clone());
+    let frame = stage.frame(1.0);
+    let cells = engine.stamps(frame)?.cells;
+    let commands = &mut engine.as_gpu().context("the job needs the GPU engine")?.commands;
+    let gpu = commands.gpu.clone();
     let (field, tiles) = (frame.params.field, frame.cells.as_ref().context("the job has no field")?);
     let [width, height] = field.size.map(|side| side as u32);
 
@@ -27,7 +27,7 @@ pub fn time(bench: &mut Bench) -> Result<f64> {
     // The spacing brings the font's advance up to the cell's width.
     let attributes = Attrs::new().family(Family::Name("DejaVu Sans Mono")).letter_spacing(field.cell[0] / 14.0 - 0.602);
     let row =
-        |row: &[u32]| row[..field.grid[0] as usize].iter().map(|cell| tiles.letters[*cell as u8 as usize]).collect();
+        |row: &[Cell]| row[..field.grid[0] as usize].iter().map(|cell| tiles.letters[cell.tile() as usize]).collect();
     let rows: Vec<String> = cells.chunks(field.stride as usize).map(row).collect();
     buffer.set_wrap(Wrap::None);
     buffer.set_text(&rows.join("\n"), &attributes, Shaping::Advanced, None);
@@ -44,12 +44,7 @@ pub fn time(bench: &mut Bench) -> Result<f64> {
         let area =
             TextArea { buffer: &buffer, left: 0.0, top: 0.0, scale: 1.0, bounds, default_color, custom_glyphs: &[] };
         renderer.prepare(device, queue, &mut system, &mut atlas, &viewport, [area], &mut rasters)?;
-        let mut encoder = device.create_command_encoder(&Default::default());
-        renderer.render(
-            &atlas,
-            &viewport,
-            &mut begin_pass(&mut encoder, &target, wgpu::LoadOp::Clear(wgpu::Color::BLACK)),
-        )?;
-        gpu.wait(Some(queue.submit([encoder.finish()])))
+        renderer.render(&atlas, &viewport, &mut commands.render("glyphon", &target, wgpu::Color::BLACK))?;
+        commands.wait(None)
     })
 }

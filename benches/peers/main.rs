@@ -1,11 +1,14 @@
 //! Times glyphloom beside its peers in one run, and prints a Markdown table. Our side is always a whole frame, step
-//! and draw, with the pointer circling. `cargo bench -- WORD` runs only the rows whose names hold the word.
+//! and draw, with the pointer circling. `cargo bench -- WORD` runs only the rows whose names hold the word,
+//! and `cargo bench -- GPU` only the GPU engine's table.
 
 mod canvas;
 mod glyph_grid;
+mod gpu;
+mod ground;
 mod vello;
 
-use std::time::Instant;
+use std::{sync::Once, time::Instant};
 
 use anyhow::Result;
 use glyphloom::{
@@ -70,67 +73,54 @@ fn fill(job: Job) -> Result<f64> {
     })
 }
 
-enum Target {
-    Faster(f64),
-    Within(f64),
-    Report,
+/// Whether the word on the command line, if there is one, picks a row.
+fn is_wanted(row: &str) -> bool {
+    std::env::args().skip(1).find(|argument| !argument.starts_with('-')).is_none_or(|word| row.contains(&word))
 }
 
-fn row(name: &str, peer: &str, target: Target, mut both: impl FnMut() -> Result<[f64; 2]>) -> Result<()> {
-    let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    if wanted.is_some_and(|word| !format!("{name} {peer}").contains(&word)) {
+fn row(name: &str, peer: &str, mut both: impl FnMut() -> Result<[f64; 2]>) -> Result<()> {
+    if !is_wanted(&format!("{name} {peer}")) {
         return Ok(());
     }
+    static HEADING: Once = Once::new();
+    HEADING.call_once(|| println!("| Job | Ours, ms | Peer | Peer, ms | Ours is |\n|---|--:|---|--:|---|"));
     let (mut ours, mut theirs) = (f64::MAX, f64::MAX);
     for _ in 0..ROUNDS {
         let [us, them] = both()?;
-        (ours, theirs) = (ours.min(us), theirs.min(them));
+        ours = ours.min(us);
+        theirs = theirs.min(them);
     }
-    let verdict = |met: bool| if met { "met" } else { "missed" };
-    let (result, target) = match target {
-        Target::Faster(times) => {
-            (format!("{:.1}× faster", theirs / ours), format!("{times}×, {}", verdict(theirs / ours >= times)))
-        }
-        Target::Within(times) => {
-            (format!("{:.2}× its time", ours / theirs), format!("{times}×, {}", verdict(ours / theirs <= times)))
-        }
-        Target::Report => (format!("{:.1}× faster", theirs / ours), String::new()),
-    };
-    println!("| {name} | {ours:.3} | {peer} | {theirs:.3} | {result} | {target} |");
+    println!("| {name} | {ours:.3} | {peer} | {theirs:.3} | {} |", comparison(ours, theirs));
     Ok(())
 }
 
+fn comparison(ours: f64, theirs: f64) -> String {
+    if ours < theirs { format!("{:.1}× faster", theirs / ours) } else { format!("{:.2}× its time", ours / theirs) }
+}
+
 fn main() -> Result<()> {
-    use Target::{Faster, Report, Within};
     rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
     println!("CPU: {}\n", FIELD.start(Backend::Cpu)?.player.engine.hardware());
-    println!("| Job | Ours, ms | Peer | Peer, ms | Ours is | Target |\n|---|--:|---|--:|---|---|");
     let beside = |job: Job, peer: fn(Job) -> Result<f64>| move || Ok([job.time()?.frame_ms, peer(job)?]);
     let canvas_frame = |job| Ok(canvas::time(job)?.frame_ms);
 
     let laptop = Job { size: [1710, 930], ..FIELD };
-    row("`field` 1710×930", "vello_cpu, drawing only", Faster(25.0), beside(laptop, vello::time))?;
-    row("`field` 1710×930", "Canvas 2D", Report, beside(laptop, canvas_frame))?;
-    row("`field` 3840×2160", "fill", Within(2.0), beside(FIELD, fill))?;
-    row("`field` 3840×2160", "vello_cpu, drawing only", Report, beside(FIELD, vello::time))?;
-    row("`field` 3840×2160", "Canvas 2D", Faster(75.0), beside(FIELD, canvas_frame))?;
-    row("`field` 7680×4320", "fill", Within(1.5), beside(Job { size: [7680, 4320], ..FIELD }, fill))?;
+    row("`field` 1710×930", "vello_cpu, drawing only", beside(laptop, vello::time))?;
+    row("`field` 1710×930", "Canvas 2D", beside(laptop, canvas_frame))?;
+    row("`field` 3840×2160", "fill", beside(FIELD, fill))?;
+    row("`field` 3840×2160", "vello_cpu, drawing only", beside(FIELD, vello::time))?;
+    row("`field` 3840×2160", "Canvas 2D", beside(FIELD, canvas_frame))?;
+    row("`field` 7680×4320", "fill", beside(Job { size: [7680, 4320], ..FIELD }, fill))?;
 
-    row("`cloth` 88×40, 1280×720", "vello_cpu, drawing only", Faster(4.0), beside(CLOTH, vello::time))?;
-    row("`cloth` 88×40, 1280×720", "Canvas 2D", Faster(9.0), beside(CLOTH, canvas_frame))?;
-    row("its step alone", "JavaScript", Faster(20.0), || Ok([CLOTH.time()?.step_ms, canvas::time(CLOTH)?.step_ms]))?;
+    row("`cloth` 88×40, 1280×720", "vello_cpu, drawing only", beside(CLOTH, vello::time))?;
+    row("`cloth` 88×40, 1280×720", "Canvas 2D", beside(CLOTH, canvas_frame))?;
+    row("its step alone", "JavaScript", || Ok([CLOTH.time()?.step_ms, canvas::time(CLOTH)?.step_ms]))?;
     let large = Job { size: [3840, 2160], grid: [308, 140], ..CLOTH };
-    row("`cloth` 308×140, 3840×2160", "Canvas 2D", Faster(30.0), beside(large, canvas_frame))?;
+    row("`cloth` 308×140, 3840×2160", "Canvas 2D", beside(large, canvas_frame))?;
     let windy = Job { grid: [1024, 1024], wind: 0.01, ..CLOTH };
-    row("step of 1024×1024 in the wind", "as many particles at 88×40", Within(1.0), || {
+    row("step of 1024×1024 in the wind", "as many particles at 88×40", || {
         Ok([windy.time()?.step_ms, CLOTH.time()?.step_ms * (1024.0 * 1024.0) / (88.0 * 40.0)])
     })?;
-    row("`hero` 3840×2160, scale 2", "fill", Within(12.0), beside(Job { preset: "hero", scale: 2.0, ..FIELD }, fill))?;
-
-    let mut on_gpu = FIELD.start(Backend::Gpu)?;
-    let adapter = on_gpu.player.engine.hardware();
-    let target = if adapter.contains("software") { Report } else { Faster(10.0) };
-    row(&format!("`field` 3840×2160 on {adapter}"), "glyphon", target, || {
-        Ok([on_gpu.time(20)?.frame_ms, glyph_grid::time(&mut on_gpu)?])
-    })
+    row("`hero` 3840×2160, scale 2", "fill", beside(Job { preset: "hero", scale: 2.0, ..FIELD }, fill))?;
+    if is_wanted("GPU") { gpu::table() } else { Ok(()) }
 }

@@ -25,7 +25,8 @@ fn pixmap(texels: &[u32], [width, height]: [u32; 2], opaque: bool) -> Arc<Pixmap
 
 pub fn time(job: Job) -> Result<f64> {
     let Player { mut stage, mut engine } = job.start(Backend::Cpu)?.player;
-    let (frame, stamps) = (stage.frame(1.0), engine.stamps()?);
+    let frame = stage.frame(1.0);
+    let stamps = engine.stamps(frame)?;
     let mut draws: Vec<(Arc<Pixmap>, Affine, ImageQuality, f32)> = Vec::new();
     if let Some(cells) = &frame.cells {
         let tiles = cells.texels.chunks((cells.size[0] * cells.size[1]) as usize);
@@ -35,10 +36,10 @@ pub fn time(job: Job) -> Result<f64> {
             let corner =
                 (f64::from(index % field.stride * cells.size[0]), f64::from(index / field.stride * cells.size[1]));
             draws.push((
-                tiles[*cell as u8 as usize].clone(),
+                tiles[cell.tile() as usize].clone(),
                 Affine::translate(corner),
                 ImageQuality::Low,
-                (cell >> 16) as f32 / 256.0,
+                cell.opacity(),
             ));
         }
     }
