@@ -69,7 +69,9 @@ fn wind(resting: vec2f) -> vec2f {
     let laps = (resting + cloth.origin) / (2.0 * params.flow.extent);
     let pair = noise_pair(abs(laps - round(laps)) * 2.0 * params.flow.extent);
     let gust = sine(resting.x * cloth.gust_frequency - cloth.gust_phase + pair.x);
-    return drift(pair) * (cloth.wind * (1.0 + cloth.gust * gust));
+    let force = drift(pair) * (cloth.wind * (1.0 + cloth.gust * gust));
+    let strongest = max(min(resting.x - cloth.room.x, cloth.room.y - resting.x), 0.0) * cloth.shelter;
+    return vec2f(clamp(force.x, -strongest, strongest), force.y);
 }
 
 fn energy_after(energy: f32, velocity: vec2f) -> f32 {

@@ -1,4 +1,4 @@
-// Paints a region of the canvas. Twin of src/engine/cpu/{ground,stamp}.rs.
+// Paints a region of the canvas. Twin of src/engine/cpu/{ground,stamp,dyed}.rs.
 // Fragments find their texel from their own pixel position, not from interpolated corners, so every region of a
 // canvas and every piece of a large shape agree exactly along their edges.
 
@@ -27,12 +27,17 @@ struct Placement {
     page: u32,
     // How many tiles in a row make up one stamp.
     pieces: u32,
+    dye: u32,
+    padding: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage, read> ledger: u32;
+// Each takes a texel's channels to a colour.
+@group(0) @binding(2) var<storage, read> dyes: array<mat4x4f>;
 @group(1) @binding(0) var<storage, read> cells: array<u32>;
 @group(1) @binding(1) var cell_tiles: texture_2d_array<f32>;
+@group(1) @binding(2) var<storage, read> cell_inks: array<u32>;
 @group(2) @binding(0) var<storage, read> stamps: array<Stamp>;
 @group(2) @binding(1) var<storage, read> placements: array<Placement>;
 @group(2) @binding(2) var atlas: texture_2d_array<f32>;
@@ -48,7 +53,9 @@ fn ground_colour(pixel: vec2f) -> vec4f {
     let place = floor(pixel * view.per_cell);
     let cell = cells[u32(place.y) * view.stride + u32(place.x)];
     let texel = textureLoad(cell_tiles, vec2u(pixel - place * view.cell), cell_tile(cell), 0);
-    let colour = mix(vec4f(view.ground.rgb, 0.0), texel, f32(cell_level(cell)) * (1.0 / 256.0));
+    let ground = vec4f(view.ground.rgb, 0.0);
+    let difference = texel * unpack4x8unorm(cell_inks[cell_tile(cell)]).zyxw - ground * texel.a;
+    let colour = ground + difference * (f32(cell_level(cell)) * (1.0 / 256.0));
     return vec4f(colour.rgb * view.brightness, max(colour.a, view.ground.a));
 }
 
@@ -72,7 +79,11 @@ struct Quad {
     @location(1) @interpolate(flat) bounds: vec4f,
     // The map from subtexels to the atlas: an offset, a scale and a page.
     @location(2) @interpolate(flat) source: vec4f,
-    @location(3) @interpolate(flat) tint: vec4f,
+    // The columns of the dye, with the stamp's tint in them.
+    @location(3) @interpolate(flat) first: vec4f,
+    @location(4) @interpolate(flat) second: vec4f,
+    @location(5) @interpolate(flat) third: vec4f,
+    @location(6) @interpolate(flat) fourth: vec4f,
 }
 
 @vertex
@@ -85,12 +96,17 @@ fn place_stamp(@builtin(vertex_index) vertex: u32, @builtin(instance_index) inst
     let pixel = stamp.centre + turned(local, stamp.axis);
     let clip = (turned(pixel - view.origin, view.axis) - view.centre) * view.to_clip;
     let per_texel = 1.0 / f32(textureDimensions(atlas).x);
+    let dye = dyes[tile.dye];
+    let tint = unpack4x8unorm(stamp.tint).zyxw;
     return Quad(
         vec4f(select(clip, vec2f(-2.0), stamp.tint == 0u), 0.0, 1.0),
         vec4f(stamp.centre, stamp.axis * (SUBTEXELS / dot(stamp.axis, stamp.axis))),
         vec4f(tile.offset, tile.offset + tile.size - 1.0) * SUBTEXELS,
         vec4f((tile.corner - tile.offset + 0.5) * per_texel, per_texel / SUBTEXELS, f32(tile.page)),
-        unpack4x8unorm(stamp.tint).zyxw,
+        dye[0] * tint,
+        dye[1] * tint,
+        dye[2] * tint,
+        dye[3] * tint,
     );
 }
 
@@ -100,5 +116,6 @@ fn paint_stamp(quad: Quad) -> @location(0) vec4f {
     let subtexel = floor(local + (0.5 - SUBTEXELS / 2.0));
     let owned = all(subtexel >= quad.bounds.xy) && all(subtexel < quad.bounds.zw);
     let place = quad.source.xy + subtexel * quad.source.z;
-    return textureSampleLevel(atlas, bilinear, place, u32(quad.source.w), 0.0) * quad.tint * f32(owned);
+    let texel = textureSampleLevel(atlas, bilinear, place, u32(quad.source.w), 0.0) * f32(owned);
+    return mat4x4f(quad.first, quad.second, quad.third, quad.fourth) * texel;
 }

@@ -27,7 +27,7 @@ fn cell_vector(cell: vec2u) -> vec2f {
     let at = (vec2f(cell) + 0.5) * params.field.cell;
     var sum = drift(noise_pair(at));
     for (var index = 0u; index < params.pointer_count; index++) {
-        sum += vortex(params.pointers[index], at);
+        sum += vortex(params.pointers[index], at - params.field.inset);
     }
     return sum;
 }

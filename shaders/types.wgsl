@@ -38,7 +38,7 @@ const FALLOFF_END: f32 = -24.0;
 struct Flow {
     coarse: NoiseLayer,
     fine: NoiseLayer,
-    // The area that the lattice covers.
+    // The wind repeats beyond this, mirrored.
     extent: vec2f,
     // Angles are in turns.
     rotation: f32,
@@ -92,6 +92,8 @@ struct Field {
     cell: vec2f,
     size: vec2f,
     grid: vec2u,
+    // Where pointers are measured from.
+    inset: vec2f,
     shade_centre: vec2f,
     shade_reach: vec2f,
     // Each alpha rule is a base and a gain, or a gain and a ceiling.
@@ -127,7 +129,6 @@ struct Field {
     tick: u32,
     // In a loop shorter than a life, this many packets in a row are one packet on successive laps.
     copies: u32,
-    padding: vec2u,
 }
 
 struct Packet {
@@ -143,6 +144,8 @@ struct Cloth {
     grid: vec2u,
     down_band: vec2f,
     across_band: vec2f,
+    // How far left and right the wind may blow a particle.
+    room: vec2f,
     gravity: f32,
     damping: f32,
     // The distance between rows at rest.
@@ -162,7 +165,10 @@ struct Cloth {
     grab_levels: f32,
     // Neighbours that draw apart by more than this in a step are parting.
     parting: f32,
-    padding: vec2u,
+    // The strongest sideways wind, for each pixel of room.
+    shelter: f32,
+    padding: u32,
+    more_padding: vec2u,
 }
 
 // A thread relaxes a patch of this many particles a side.

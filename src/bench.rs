@@ -1,20 +1,11 @@
 //! Times whole frames, to the finished pixels, while a pointer circles.
 
-use std::{
-    f64::consts::TAU,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::{
-    Player,
-    colour::Pixel,
-    engine::Encoding,
-    input::{Event, PointerId},
-    show::STEPS_PER_SECOND,
-};
+use crate::{Player, colour::Pixel, engine::Encoding, runtime::synthetic};
 
 /// Steps that stir the scene before it is timed, and then frames that warm the caches.
 const WARM_STEPS: u32 = 90;
@@ -52,6 +43,7 @@ pub struct Sample {
 
 pub struct Bench {
     pub player: Player,
+    pub faders: Option<synthetic::Faders>,
     pointers: u32,
     pixels: Vec<Pixel>,
 }
@@ -63,25 +55,16 @@ impl Bench {
 
     pub fn with_pointers(player: Player, pointers: u32) -> Result<Self> {
         let area = if player.engine.gpu().is_none() { player.stage.scene.viewport.whole().area() } else { 0 };
-        let mut bench = Self { player, pointers, pixels: vec![0; area] };
+        let mut bench = Self { player, faders: None, pointers, pixels: vec![0; area] };
         (0..WARM_STEPS).try_for_each(|_| bench.step())?;
         (0..WARM_FRAMES).try_for_each(|_| bench.frame().map(drop))?;
         Ok(bench)
     }
 
-    /// The pointers circle, evenly spaced, over the cloth if there is one, or else over the canvas.
     fn step(&mut self) -> Result<()> {
-        let stage = &mut self.player.stage;
-        for pointer in 0..self.pointers {
-            let ahead = TAU * f64::from(pointer) / f64::from(self.pointers);
-            let (sine, cosine) = (2.0 * stage.clock.tick as f64 / STEPS_PER_SECOND + ahead).sin_cos();
-            let mut at = [0.5 + 0.3 * cosine, 0.55 + 0.25 * sine];
-            if stage.scene.hanging.is_some() {
-                let (cloth, canvas) = (&stage.scene.params.cloth, stage.scene.viewport.logical());
-                let length = |axis: usize| f64::from(cloth.grid[axis] - 1) * f64::from(cloth.cell[axis]);
-                at = [0, 1].map(|axis| (f64::from(cloth.origin[axis]) + at[axis] * length(axis)) / canvas[axis]);
-            }
-            stage.input(Event::Point { id: PointerId(pointer), at: at.map(|it| it as f32), down: false });
+        synthetic::circle(&mut self.player, self.pointers);
+        if let Some(faders) = &self.faders {
+            faders.act(&mut self.player)?;
         }
         self.player.run(1)
     }
@@ -91,10 +74,8 @@ impl Bench {
         let start = Instant::now();
         self.step()?;
         let step = start.elapsed();
-        let Player { stage, engine } = &mut self.player;
-        let region = stage.scene.viewport.whole();
-        let frame = stage.frame(1.0);
-        engine.stamp(frame)?;
+        let region = self.player.stage.scene.viewport.whole();
+        let (frame, engine) = self.player.frame(1.0)?;
         match engine.as_gpu() {
             Some(gpu) => gpu.paint_offscreen(frame, region)?,
             None => engine.as_cpu()?.paint(frame, region, Encoding::Painted, &mut self.pixels),
@@ -137,7 +118,7 @@ impl Bench {
         let milliseconds = |part: fn(&Sample) -> Duration, share: f64| {
             quantile(samples.iter().map(|sample| part(sample).as_secs_f64() * 1e3), share)
         };
-        let Player { stage, engine } = &mut self.player;
+        let Player { stage, engine, .. } = &mut self.player;
         let viewport = stage.scene.viewport;
         Ok(Timing {
             backend: engine.backend_name(),

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 /// Premultiplied `0xAARRGGBB` in encoded sRGB. Colour with zero alpha adds light.
 pub type Pixel = u32;
 
-/// An opaque sRGB colour, written `#rrggbb` or `#rgb`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// An opaque sRGB colour, written in any way that CSS allows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
-#[schemars(extend("format" = "colour", "pattern" = "^#([0-9a-fA-F]{3}){1,2}$"))]
+#[schemars(extend("format" = "colour"))]
 pub struct Colour(pub [u8; 3]);
 
 impl Colour {
@@ -25,6 +25,18 @@ impl Colour {
     /// This colour's light added to another's.
     pub fn plus(self, other: Self) -> Self {
         Self(std::array::from_fn(|channel| self.0[channel].saturating_add(other.0[channel])))
+    }
+
+    /// The colour a share of the way to another.
+    pub fn toward(self, other: Self, share: f32) -> Self {
+        let mix = |from: u8, to: u8| (f32::from(from) + (f32::from(to) - f32::from(from)) * share + 0.5) as u8;
+        Self(std::array::from_fn(|channel| mix(self.0[channel], other.0[channel])))
+    }
+
+    /// Luma, from 0 to 1.
+    pub fn lightness(self) -> f32 {
+        let [red, green, blue, _] = self.channels();
+        0.2126 * red + 0.7152 * green + 0.0722 * blue
     }
 
     /// Red, green, blue and alpha, from 0 to 1.
@@ -48,12 +60,9 @@ impl TryFrom<String> for Colour {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let digits = text.strip_prefix('#').and_then(|hex| hex.chars().map(|digit| digit.to_digit(16)).collect());
-        let digits: Vec<u32> = digits.unwrap_or_default();
-        match digits.len() {
-            3 => Ok(Self::hex(digits.iter().fold(0, |rgb, digit| rgb * 256 + digit * 17))),
-            6 => Ok(Self::hex(digits.iter().fold(0, |rgb, digit| rgb * 16 + digit))),
-            _ => Err("expected a colour such as \"#39ff14\""),
+        match csscolorparser::parse(&text).map(|colour| colour.to_rgba8()) {
+            Ok([red, green, blue, u8::MAX]) => Ok(Self([red, green, blue])),
+            _ => Err("expected an opaque colour such as \"#39ff14\""),
         }
     }
 }

@@ -11,37 +11,59 @@
 //! assert_eq!(player.rgba()?.len(), 640 * 360 * 4);
 //! # anyhow::Ok(())
 //! ```
+//!
+//! Without the default feature, `native`, only the core is built. That reads no file, clock or socket, and builds for
+//! WebAssembly.
+
+// The core alone has parts that only the native hosts use so far.
+#![cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 
 mod atlas;
-mod bench;
-#[doc(hidden)]
-pub mod cli;
 mod colour;
 mod engine;
-mod export;
-mod files;
 mod input;
-mod journal;
 mod kernel;
+mod later;
 mod limits;
-mod player;
-mod remote;
+mod logging;
+mod runtime;
 mod scene;
 mod secret;
 mod show;
 mod sigil;
-mod soak;
+mod sources;
 mod stage;
 mod text;
+
+#[cfg(feature = "native")]
+mod bench;
+#[cfg(feature = "native")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "native")]
+mod export;
+#[cfg(feature = "native")]
+mod files;
+#[cfg(feature = "native")]
+mod remote;
+#[cfg(feature = "native")]
+mod soak;
+#[cfg(feature = "native")]
 mod window;
 
 pub use engine::Backend;
 pub use input::{Event, PointerId};
-pub use player::Player;
+pub use later::Task;
+pub use runtime::{Command, Runtime, Snapshot};
 pub use scene::Viewport;
-pub use show::Show;
+pub use show::{Edit, Show};
+pub use sources::Reader;
+
+/// A [`Runtime`], by the name that suits it where it is only run and drawn.
+pub type Player = Runtime;
 
 /// What the tests and benchmarks reach into. It may change in any release.
+#[cfg(feature = "native")]
 #[doc(hidden)]
 pub mod internals {
     pub mod kernel {
@@ -50,12 +72,13 @@ pub mod internals {
     pub use crate::{
         atlas::Atlas,
         bench::{Bench, Timing},
-        engine::{Cell, Encoding, Engine, Place, Search, Stamps, State, compare, cpu::CpuEngine, gpu},
-        input::recording::{Recorder, Recording},
+        engine::{Cell, Encoding, Engine, Place, Stamps, State, cpu::CpuEngine, gpu},
+        files::read_bytes,
+        runtime::{compare, recording::Recording, synthetic},
         scene::Region,
         secret::{Secret, sha256},
-        show::{manual, presets, schema, settings},
-        stage::{Clock, Cues, Frame, Stage, phantom},
+        show::{manual, presets, schema, settings, value},
+        stage::{Clock, Frame, Layer, Setup, Stage, phantom},
         text::clean,
     };
 }

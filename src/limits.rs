@@ -24,5 +24,7 @@ pub const SHOW_BYTES: u64 = 1 << 20;
 pub const FONT_BYTES: u64 = 256 << 20;
 /// Bytes in a recording.
 pub const RECORDING_BYTES: u64 = 256 << 20;
+/// Seconds that the clock may read at the first step: a hundred years.
+pub const START_SECONDS: f64 = 36_500.0 * 86_400.0;
 /// Letters in a hidden message.
 pub const MESSAGE_LETTERS: usize = 65_536;

@@ -4,8 +4,8 @@ use std::alloc::System;
 
 use anyhow::{Result, ensure};
 use glyphloom::{
-    Backend, Player, Show, Viewport,
-    internals::{Bench, presets},
+    Backend, Command, Event, Player, Show, Viewport,
+    internals::{Bench, presets, synthetic::Faders},
 };
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
@@ -22,16 +22,44 @@ fn stays_flat(what: &str, mut work: impl FnMut() -> Result<()>) -> Result<()> {
     Ok(())
 }
 
+/// Counts what some frames allocate. The tasks between them are another thread's work in a window, and do not count.
+fn allocations_in(bench: &mut Bench, frames: u32) -> Result<usize> {
+    let mut count = 0;
+    for _ in 0..frames {
+        while let Some(task) = bench.player.next_task() {
+            task.run();
+        }
+        let region = Region::new(ALLOCATOR);
+        bench.frame()?;
+        count += region.change().allocations + region.change().reallocations;
+    }
+    Ok(count)
+}
+
+fn start(show: Show) -> Result<Bench> {
+    Bench::new(Player::new(show, Viewport::new(1920, 1080)?, Backend::Cpu)?)
+}
+
 #[test]
 fn frames_allocate_nothing_and_memory_stays_flat() -> Result<()> {
     rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
     for preset in presets::names() {
-        let mut bench = Bench::new(Player::new(Show::open(preset)?, Viewport::new(1920, 1080)?, Backend::Cpu)?)?;
-        let region = Region::new(ALLOCATOR);
+        let mut bench = start(Show::open(preset)?)?;
         // Long enough for the noise to scroll onto new lattice rows.
-        (0..800).try_for_each(|_| bench.frame().map(drop))?;
-        assert_eq!((region.change().allocations, region.change().reallocations), (0, 0), "{preset}");
+        assert_eq!(allocations_in(&mut bench, 800)?, 0, "{preset}");
+        bench.faders = Some(Faders::new(&bench.player)?);
+        assert_eq!(allocations_in(&mut bench, 100)?, 0, "{preset}, with every live setting changing");
     }
+
+    let longer_and_longer: String = (1..=300).map(|line| format!("{line} {}\n", "wárp ".repeat(line / 10))).collect();
+    let mut bench = start(Show::open("hero")?.set("text.words", &longer_and_longer)?.set("text.page_time", "2")?)?;
+    assert_eq!(allocations_in(&mut bench, 800)?, 0, "while pages turn");
+    assert!(bench.player.stage.page() > Some((3, true)));
+
+    let mut bench = start(Show::open("puzzle")?)?;
+    bench.player.input(Event::Solve);
+    assert_eq!(allocations_in(&mut bench, 200)?, 0, "while the mark changes");
+    assert!(bench.player.stage.is_solved());
 
     let (folder, viewport) = (tempfile::tempdir()?, Viewport::new(320, 200)?);
     let path = folder.path().join("show.toml");
@@ -47,7 +75,7 @@ fn frames_allocate_nothing_and_memory_stays_flat() -> Result<()> {
                     size / 20.0
                 );
                 std::fs::write(&path, format!("extends = \"hero\"\n{settings}"))?;
-                player.stage.change(Show::open(&path)?, viewport)?;
+                player.apply(Command::Show(Show::open(&path)?.into()))?;
                 player.run(1)?;
                 player.rgba()?;
             }

@@ -12,12 +12,12 @@ use glyphon::{
 };
 
 pub fn time(bench: &mut Bench) -> Result<f64> {
-    let Player { stage, engine } = &mut bench.player;
+    let Player { stage, engine, .. } = &mut bench.player;
     let frame = stage.frame(1.0);
     let cells = engine.stamps(frame)?.cells;
     let commands = &mut engine.as_gpu().context("the job needs the GPU engine")?.commands;
     let gpu = commands.gpu.clone();
-    let (field, tiles) = (frame.params.field, frame.cells.as_ref().context("the job has no field")?);
+    let (field, tiles) = (frame.params.field, frame.cells().context("the job has no field")?);
     let [width, height] = field.size.map(|side| side as u32);
 
     let mut fonts = fontdb::Database::new();

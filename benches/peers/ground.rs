@@ -21,7 +21,7 @@ fn paint_in_compute(@builtin(global_invocation_id) id: vec3u) {
 
 /// Milliseconds in the render pass, and in compute. The show must be a field with no readout.
 pub fn time(bench: &mut Bench) -> Result<[f64; 2]> {
-    let Player { stage, engine } = &mut bench.player;
+    let Player { stage, engine, .. } = &mut bench.player;
     let region = stage.scene.viewport.whole();
     let frame = stage.frame(1.0);
     let cells = engine.stamps(frame)?.cells;
@@ -57,8 +57,10 @@ pub fn time(bench: &mut Bench) -> Result<[f64; 2]> {
     let layout = &pipeline.get_bind_group_layout(0);
     let target = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
     let cells = gpu.filled("cells", &cells)?;
-    let tiles = cell_texture(&gpu, frame.cells.as_ref().context("the job has no field")?)?;
-    let resources = [cells.as_entire_binding(), wgpu::BindingResource::TextureView(&tiles)];
+    let tiles = frame.cells().context("the job has no field")?;
+    let inks = gpu.filled("inks", &frame.cell_inks(tiles))?;
+    let tiles = cell_texture(&gpu, tiles)?;
+    let resources = [cells.as_entire_binding(), wgpu::BindingResource::TextureView(&tiles), inks.as_entire_binding()];
     let field = gpu.bind(&pipeline.get_bind_group_layout(1), resources);
     let in_compute = super::median_ms(15, || {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());

@@ -13,7 +13,7 @@ use std::{sync::Once, time::Instant};
 use anyhow::Result;
 use glyphloom::{
     Backend, Player, Show, Viewport,
-    internals::{Bench, Timing},
+    internals::{Bench, Timing, synthetic::Faders},
 };
 use rayon::prelude::*;
 
@@ -73,6 +73,18 @@ fn fill(job: Job) -> Result<f64> {
     })
 }
 
+/// Both sides leave each setting a hair from its own value, so that neither has a wind or a shade that the other lacks.
+fn with_and_without_faders(job: Job) -> Result<[f64; 2]> {
+    let time = |keep_moving: bool| -> Result<f64> {
+        let mut bench = job.start(Backend::Cpu)?;
+        let faders = Faders::new(&bench.player)?;
+        faders.act(&mut bench.player)?;
+        bench.faders = keep_moving.then_some(faders);
+        Ok(bench.time(200)?.frame_ms)
+    };
+    Ok([time(true)?, time(false)?])
+}
+
 /// Whether the word on the command line, if there is one, picks a row.
 fn is_wanted(row: &str) -> bool {
     std::env::args().skip(1).find(|argument| !argument.starts_with('-')).is_none_or(|word| row.contains(&word))
@@ -122,5 +134,9 @@ fn main() -> Result<()> {
         Ok([windy.time()?.step_ms, CLOTH.time()?.step_ms * (1024.0 * 1024.0) / (88.0 * 40.0)])
     })?;
     row("`hero` 3840×2160, scale 2", "fill", beside(Job { preset: "hero", scale: 2.0, ..FIELD }, fill))?;
+    let hero = Job { preset: "hero", size: [1920, 1080], ..FIELD };
+    for (name, job) in [("`hero` 1920×1080", hero), ("`field` 1710×930", laptop), ("`cloth` 1280×720", CLOTH)] {
+        row(&format!("{name}, every live setting changing"), "none changing", || with_and_without_faders(job))?;
+    }
     if is_wanted("GPU") { gpu::table() } else { Ok(()) }
 }

@@ -14,24 +14,33 @@ use vello_cpu::{
 
 use super::{Job, median_ms};
 
-fn pixmap(texels: &[u32], [width, height]: [u32; 2], opaque: bool) -> Arc<Pixmap> {
+/// A tile in its colours. Each row of `dye` is what one of a texel's channels stands for.
+fn pixmap(texels: &[u32], [width, height]: [u32; 2], dye: [[f32; 4]; 4], opaque: bool) -> Arc<Pixmap> {
     let mut pixmap = Pixmap::new(width as u16, height as u16);
     for (pixel, texel) in pixmap.data_mut().iter_mut().zip(texels) {
-        let [a, r, g, b] = texel.to_be_bytes();
+        let shares = texel.rotate_left(8).to_be_bytes();
+        let dyed =
+            |channel: usize| shares.iter().zip(dye).map(|(share, row)| f32::from(*share) * row[channel]).sum::<f32>();
+        let [r, g, b, a] = [0, 1, 2, 3].map(|channel| dyed(channel).round() as u8);
         *pixel = PremulRgba8 { r, g, b, a: if opaque { 255 } else { a } };
     }
     Arc::new(pixmap)
 }
 
 pub fn time(job: Job) -> Result<f64> {
-    let Player { mut stage, mut engine } = job.start(Backend::Cpu)?.player;
+    let Player { mut stage, mut engine, .. } = job.start(Backend::Cpu)?.player;
     let frame = stage.frame(1.0);
     let stamps = engine.stamps(frame)?;
     let mut draws: Vec<(Arc<Pixmap>, Affine, ImageQuality, f32)> = Vec::new();
-    if let Some(cells) = &frame.cells {
+    if let Some(cells) = frame.cells() {
         let tiles = cells.texels.chunks((cells.size[0] * cells.size[1]) as usize);
-        let (tiles, field): (Vec<_>, _) =
-            (tiles.map(|tile| pixmap(tile, cells.size, true)).collect(), frame.params.field);
+        let tinted = |(tile, ink): (&[u32], u32)| {
+            let tint = ink.rotate_left(8).to_be_bytes().map(|part| f32::from(part) / 255.0);
+            let dye = std::array::from_fn(|row| std::array::from_fn(|channel| f32::from(row == channel) * tint[row]));
+            pixmap(tile, cells.size, dye, true)
+        };
+        let tiles: Vec<_> = tiles.zip(frame.cell_inks(cells)).map(tinted).collect();
+        let field = frame.params.field;
         for (index, cell) in (0..).zip(&stamps.cells).filter(|(index, _)| index % field.stride < field.grid[0]) {
             let corner =
                 (f64::from(index % field.stride * cells.size[0]), f64::from(index / field.stride * cells.size[1]));
@@ -43,9 +52,10 @@ pub fn time(job: Job) -> Result<f64> {
             ));
         }
     }
-    if let Some(atlas) = frame.sheet.as_ref().map(|sheet| &sheet.atlas) {
+    if let Some(atlas) = frame.sheet().map(|sheet| &sheet.atlas) {
+        let dyes = atlas.tiles.iter().map(|tile| (tile, frame.dyes[tile.dye as usize].matrix(tile.own_colours)));
         let tiles: Vec<_> =
-            atlas.tiles.iter().map(|tile| pixmap(&atlas.texels[tile.start..], tile.size, false)).collect();
+            dyes.map(|(tile, dye)| pixmap(&atlas.texels[tile.start..], tile.size, dye, false)).collect();
         for stamp in &stamps.cloth {
             let ([cosine, sine], [x, y], [left, top]) =
                 (stamp.axis, stamp.centre, atlas.tiles[stamp.tile as usize].offset);

@@ -1,16 +1,18 @@
-//! Pictures of glyphs, as plain pixels that both renderers read.
+//! Pictures of glyphs, as plain texels that both renderers read.
 //! Each tile is trimmed to its ink and stored in one run, which keeps it within a few cache lines on the CPU.
 
+mod dye;
 mod paint;
 
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-pub use paint::{Coat, Look, Picture, Shape, Window};
+pub use dye::Dye;
+pub use paint::{Bitmap, Coat, Look, Shape, Window};
 use rayon::prelude::*;
 
 use crate::{
-    colour::{self, Colour, Pixel},
+    colour::{self, Pixel},
     limits,
 };
 
@@ -33,6 +35,9 @@ pub struct Tile {
     pub size: [u32; 2],
     /// Its top left corner, from a stamp's centre.
     pub offset: [i32; 2],
+    pub dye: u32,
+    /// Whether its texels are colours, and not shares of the dye's.
+    pub own_colours: bool,
 }
 
 /// What a tile is a picture of, kept for vector export.
@@ -40,6 +45,12 @@ pub struct Tile {
 pub struct Art {
     pub shape: Arc<Shape>,
     pub look: Arc<Look>,
+}
+
+impl Art {
+    pub fn has_own_colours(&self) -> bool {
+        !self.shape.bitmaps.is_empty()
+    }
 }
 
 pub struct Atlas {
@@ -51,6 +62,8 @@ pub struct Atlas {
     pub art: Vec<Art>,
     /// The furthest that any texel lies from a stamp's centre.
     pub radius: f32,
+    /// False if every texel is its final colour already.
+    pub needs_dye: bool,
 }
 
 impl Atlas {
@@ -66,12 +79,21 @@ impl Atlas {
         // In batches, so that the pictures are never all held twice.
         for (art, windows) in art.chunks(64).zip(windows.chunks(64)) {
             let paint = |(art, window): (&Art, &Window)| {
-                let pixels: Vec<Pixel> =
-                    art.look.paint(&art.shape, *window, 0.0).into_iter().map(colour::pack).collect();
+                let pack = if art.has_own_colours() { colour::pack } else { dye::pack_shares };
+                let pixels: Vec<Pixel> = art.look.paint(&art.shape, *window, 0.0).into_iter().map(pack).collect();
                 trimmed(&pixels, *window)
             };
-            for (pixels, window) in art.par_iter().zip(windows).map(paint).collect::<Vec<_>>() {
-                tiles.push(Tile { start: texels.len(), size: window.size, offset: window.corner });
+            for ((pixels, window), art) in
+                art.par_iter().zip(windows).map(paint).collect::<Vec<_>>().into_iter().zip(art)
+            {
+                let Window { corner: offset, size } = window;
+                tiles.push(Tile {
+                    start: texels.len(),
+                    size,
+                    offset,
+                    dye: art.look.dye,
+                    own_colours: art.has_own_colours(),
+                });
                 texels.extend(pixels);
             }
         }
@@ -81,7 +103,7 @@ impl Atlas {
     /// One large white shape, cut into pieces. Empty pieces are left out and solid ones share their texels, so the
     /// cost follows the shape's edge, not its area.
     pub fn of_large(shape: Shape) -> Self {
-        let look = Look::plain(Colour::WHITE);
+        let look = Look::plain(Dye::WHITE_NUMBER);
         let Window { corner, size } = look.window(&shape);
         let side = PIECE + 1;
         let across = (size[0] as usize).div_ceil(PIECE);
@@ -99,7 +121,8 @@ impl Atlas {
         let (mut texels, mut tiles) = (vec![Pixel::MAX; side * side], Vec::new());
         for (offset, coverage) in pieces {
             let solid = coverage.iter().all(|&it| it == u8::MAX);
-            tiles.push(Tile { start: if solid { 0 } else { texels.len() }, size: [side as u32; 2], offset });
+            let start = if solid { 0 } else { texels.len() };
+            tiles.push(Tile { start, size: [side as u32; 2], offset, dye: look.dye, own_colours: true });
             if !solid {
                 texels.extend(coverage.iter().map(|&it| Pixel::from(it) * 0x0101_0101));
             }
@@ -112,7 +135,8 @@ impl Atlas {
         texels.resize(texels.len() + slack(tiles.iter().map(|tile| tile.size[0]).max().unwrap_or(0)), 0);
         let reach = |tile: &Tile, axis: usize| tile.offset[axis].abs().max(tile.offset[axis] + tile.size[axis] as i32);
         let radius = tiles.iter().map(|tile| (reach(tile, 0) as f32).hypot(reach(tile, 1) as f32)).fold(0.0, f32::max);
-        Self { texels, tiles, pieces, art, radius }
+        let needs_dye = tiles.iter().any(|tile| !tile.own_colours || tile.dye != Dye::WHITE_NUMBER);
+        Self { texels, tiles, pieces, art, radius, needs_dye }
     }
 }
 
@@ -120,7 +144,8 @@ impl Atlas {
 fn trimmed(pixels: &[Pixel], window: Window) -> (Vec<Pixel>, Window) {
     let width = window.size[0] as usize;
     // The last two levels of a glow are invisible, and would cost a third of the tile.
-    let inked = pixels.iter().enumerate().filter(|(_, pixel)| *pixel >> 24 > 2);
+    let inked =
+        pixels.iter().enumerate().filter(|(_, pixel)| pixel.to_le_bytes().into_iter().map(u32::from).sum::<u32>() > 2);
     let grow = |[left, top, right, bottom]: [usize; 4], (at, _): (usize, _)| {
         [left.min(at % width), top.min(at / width), right.max(at % width + 1), bottom.max(at / width + 1)]
     };

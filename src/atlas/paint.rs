@@ -13,7 +13,7 @@ pub struct Window {
 
 /// A colour glyph, in straight RGBA.
 #[derive(Clone)]
-pub struct Picture {
+pub struct Bitmap {
     pub corner: [i32; 2],
     pub size: [u32; 2],
     pub rgba: Vec<u8>,
@@ -23,12 +23,12 @@ pub struct Picture {
 #[derive(Clone, Default)]
 pub struct Shape {
     pub outline: Vec<Command>,
-    pub pictures: Vec<Picture>,
+    pub bitmaps: Vec<Bitmap>,
 }
 
 impl Shape {
     pub fn outlined(outline: Vec<Command>) -> Self {
-        Self { outline, pictures: Vec::new() }
+        Self { outline, bitmaps: Vec::new() }
     }
 
     pub fn rectangle([left, top, right, bottom]: [f32; 4]) -> Self {
@@ -37,17 +37,17 @@ impl Shape {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.outline.is_empty() && self.pictures.is_empty()
+        self.outline.is_empty() && self.bitmaps.is_empty()
     }
 
     pub fn add(&mut self, mut other: Self, shift: f32) {
         other.transform(Transform::translation(shift, 0.0));
         self.outline.append(&mut other.outline);
-        other.pictures.iter_mut().for_each(|picture| picture.corner[0] += shift.round() as i32);
-        self.pictures.append(&mut other.pictures);
+        other.bitmaps.iter_mut().for_each(|bitmap| bitmap.corner[0] += shift.round() as i32);
+        self.bitmaps.append(&mut other.bitmaps);
     }
 
-    /// Moves the outline. Pictures stay as they are.
+    /// Moves the outline. Bitmaps stay as they are.
     pub fn transform(&mut self, transform: Transform) {
         self.outline.iter_mut().for_each(|command| *command = command.transform(&transform));
     }
@@ -55,8 +55,8 @@ impl Shape {
     /// Left, top, right and bottom.
     pub fn bounds(&self) -> [f32; 4] {
         let zeno::Bounds { min, max } = zeno::bounds(&self.outline[..], zeno::Fill::NonZero, None);
-        self.pictures.iter().fold([min.x, min.y, max.x, max.y], |[left, top, right, bottom], picture| {
-            let ([x, y], [width, height]) = (picture.corner.map(|it| it as f32), picture.size.map(|it| it as f32));
+        self.bitmaps.iter().fold([min.x, min.y, max.x, max.y], |[left, top, right, bottom], bitmap| {
+            let ([x, y], [width, height]) = (bitmap.corner.map(|it| it as f32), bitmap.size.map(|it| it as f32));
             [left.min(x), top.min(y), right.max(x + width), bottom.max(y + height)]
         })
     }
@@ -70,7 +70,8 @@ impl Shape {
 /// One fill of a shape's outline.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coat {
-    pub colour: Colour,
+    /// Which of a dye's colours it takes.
+    pub colour: usize,
     pub opacity: f32,
     /// To the right, in device pixels.
     pub shift: f32,
@@ -79,26 +80,27 @@ pub struct Coat {
 }
 
 impl Coat {
-    pub fn solid(colour: Colour) -> Self {
+    pub fn solid(colour: usize) -> Self {
         Self { colour, opacity: 1.0, shift: 0.0, blur: 0.0 }
     }
 
     /// A glow of a given width, which is twice its sigma as in CSS. There is none at zero.
-    pub fn glow(colour: Colour, opacity: f32, width: f32) -> Option<Self> {
+    pub fn glow(colour: usize, opacity: f32, width: f32) -> Option<Self> {
         (width > 0.05).then_some(Self { colour, opacity, shift: 0.0, blur: width / 2.0 })
     }
 }
 
-/// Coats laid one over another, then faded together.
+/// Coats laid one over another.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
     pub coats: Vec<Coat>,
-    pub opacity: f32,
+    /// Which of a frame's dyes colours them.
+    pub dye: u32,
 }
 
 impl Look {
-    pub fn plain(colour: Colour) -> Self {
-        Self { coats: vec![Coat::solid(colour)], opacity: 1.0 }
+    pub fn plain(dye: u32) -> Self {
+        Self { coats: vec![Coat::solid(0)], dye }
     }
 
     /// This look over a glow, if there is one.
@@ -116,7 +118,8 @@ impl Look {
         Window { corner, size: [far[0].abs_diff(corner[0]), far[1].abs_diff(corner[1])] }
     }
 
-    /// Premultiplied RGBA. Glows fade out over `feather` texels at the window's edges, so that it cuts none off.
+    /// How much of each of a dye's colours shows in each texel; or premultiplied RGBA, for a shape with bitmaps.
+    /// Glows fade out over `feather` texels at the window's edges, so that it cuts none off.
     pub fn paint(&self, shape: &Shape, window: Window, feather: f32) -> Vec<[f32; 4]> {
         let [width, height] = window.size.map(|side| side as usize);
         let mut pixels = vec![[0.0; 4]; width * height];
@@ -129,10 +132,12 @@ impl Look {
             if coat.blur > 0.0 {
                 cover = blur_and_turn(&blur_and_turn(&cover, width, coat.blur, feather), height, coat.blur, feather);
             }
-            let colour = coat.colour.channels();
+            let share = std::array::from_fn(|colour| f32::from(colour == coat.colour));
+            // Beside a bitmap no dye reaches an outline, and grey shows on any ground.
+            let colour = if shape.bitmaps.is_empty() { share } else { [0.5, 0.5, 0.5, 1.0] };
             pixels.iter_mut().zip(cover).for_each(|(pixel, cover)| lay(pixel, colour, cover));
         }
-        for Picture { corner, size, rgba } in &shape.pictures {
+        for Bitmap { corner, size, rgba } in &shape.bitmaps {
             for (at, &[red, green, blue, alpha]) in rgba.as_chunks::<4>().0.iter().enumerate() {
                 let x = (corner[0] - window.corner[0] + (at as u32 % size[0]) as i32) as usize;
                 let y = (corner[1] - window.corner[1] + (at as u32 / size[0]) as i32) as usize;
@@ -141,7 +146,6 @@ impl Look {
                 }
             }
         }
-        pixels.as_flattened_mut().iter_mut().for_each(|channel| *channel *= self.opacity);
         pixels
     }
 }

@@ -7,10 +7,11 @@ use super::{
     say,
 };
 use crate::{
-    Backend, Player,
+    Backend,
     bench::{self, Timing},
-    engine::{Search, gpu},
+    engine::gpu,
     input::MAX_POINTERS,
+    runtime::Search,
 };
 
 const SWEEP: [[u32; 2]; 6] = [[640, 360], [1280, 720], [1920, 1080], [2560, 1440], [3840, 2160], [7680, 4320]];
@@ -36,7 +37,7 @@ pub struct Bench {
 impl Bench {
     pub fn run(self) -> Result<()> {
         self.run.machine.start_threads()?;
-        let cues = self.run.script.cues()?;
+        let inputs = self.run.inputs()?;
         let finds_crossover = self.sweep && self.run.machine.backend == Backends::Auto;
         let mut backends = if finds_crossover { &[Backend::Cpu, Backend::Gpu] } else { self.run.machine.backends() };
         if finds_crossover && let Err(why) = self.run.machine.choice().adapters() {
@@ -51,8 +52,8 @@ impl Bench {
             let mut subject = self.run.subject.clone();
             subject.size = size;
             for &backend in backends {
-                let search = &mut Search::new(backend, self.run.machine.choice());
-                let player = Player::on(subject.stage(cues.clone())?, search)?;
+                let mut player = inputs.clone().start(subject.viewport()?)?;
+                player.find_engine(&mut Search::new(backend, self.run.machine.choice()))?;
                 software |= player.engine.gpu().is_some_and(|it| gpu::is_software(&it.adapter));
                 let timing = bench::Bench::with_pointers(player, self.pointers)?.time(frames)?;
                 if !self.json && timings.is_empty() {

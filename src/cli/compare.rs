@@ -6,12 +6,13 @@ use anyhow::{Result, ensure};
 
 use super::{misuse, options::Run, say};
 use crate::{
-    engine::{
-        Engine,
-        compare::{PIXEL_TOLERANCE, POSITION_TOLERANCE, REQUIRED, Report, Situation, Tally},
-        gpu::Gpu,
-    },
+    engine::{Engine, gpu::Gpu},
     export::{self, Format},
+    files::Kind,
+    runtime::{
+        compare::{PIXEL_TOLERANCE, POSITION_TOLERANCE, REQUIRED, Report, Tally, compare},
+        synthetic::Gesture,
+    },
 };
 
 #[derive(clap::Args)]
@@ -29,15 +30,20 @@ impl Compare {
             return Err(misuse("the difference picture must be a .png"));
         }
         self.run.machine.start_threads()?;
-        let mut stage = self.run.subject.stage(self.run.script.cues()?)?;
-        let mut engines = [Engine::cpu(), Engine::on(Some(&Gpu::first(&self.run.machine.choice())?))?];
-        say(format_args!("cpu: {}\ngpu: {}\n", engines[0].hardware(), engines[1].hardware()))?;
+        let inputs = self.run.inputs()?;
+        if let Some(path) = &self.output {
+            inputs.guard().allow(path, Kind::Named)?;
+        }
+        let mut runtime = inputs.start(self.run.subject.viewport()?)?;
+        let mut other = Engine::on(Some(&Gpu::first(&self.run.machine.choice())?))?;
+        say(format_args!("cpu: {}\ngpu: {}\n", runtime.engine.hardware(), other.hardware()))?;
         let (positions, pixels) =
             (format!("positions within {POSITION_TOLERANCE} px"), format!("inked pixels within {PIXEL_TOLERANCE}/255"));
         say(format_args!("{:8}{positions:>26}{:>8}{:>24}{pixels:>28}", "", "holds", "same stamps"))?;
-        let (mut worst, mut agree): (Option<Report>, bool) = (None, true);
-        for situation in Situation::ALL {
-            let report = situation.compare(&mut stage, &mut engines, self.output.is_some())?;
+        let mut worst: Option<Report> = None;
+        let mut agree = true;
+        for gesture in Gesture::ALL {
+            let report = compare(gesture, &mut runtime, &mut other, self.output.is_some())?;
             let [positions, stamps, pixels] = [report.positions, report.stamps, report.pixels]
                 .map(|tally: Tally| format!("{:.3}% of {}", tally.share() * 100.0, tally.total));
             let holds = if report.holds.share() == 1.0 { "same" } else { "differ" };
@@ -50,13 +56,15 @@ impl Compare {
             };
             say(format_args!(
                 "{:8}{positions:>26}{holds:>8}{stamps:>24}{pixels:>28}  {verdict}",
-                format!("{situation:?}").to_lowercase()
+                format!("{gesture:?}").to_lowercase()
             ))?;
             agree &= report.passes();
             worst = worst.filter(|worst| worst.pixels.share() < report.pixels.share()).or(Some(report));
         }
         if let Some((path, mut worst)) = self.output.zip(worst) {
-            export::png::write(&path, stage.scene.viewport.size, false, None, |rows| rows(&mut worst.difference))?;
+            export::png::write(&path, runtime.stage.scene.viewport.size, false, None, |rows| {
+                rows(&mut worst.difference)
+            })?;
         }
         let required = REQUIRED * 100.0;
         ensure!(

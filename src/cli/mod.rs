@@ -4,6 +4,7 @@
 mod bench;
 mod compare;
 mod doctor;
+mod hide;
 mod open;
 mod options;
 mod puzzle;
@@ -24,7 +25,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
-    journal,
+    logging,
     show::{manual, presets, schema},
 };
 
@@ -54,7 +55,7 @@ enum Command {
     /// Make a sigil from a sentence
     Sigil(sigil::Sigil),
     /// Hide a message in a text, and write a show that holds it
-    Hide(puzzle::Hide),
+    Hide(hide::Hide),
     /// Print a show's hidden message
     Reveal {
         /// A preset's name or a show file
@@ -112,7 +113,7 @@ fn say(line: impl fmt::Display) -> Result<()> {
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    journal::start(arguments.verbose);
+    logging::start(arguments.verbose);
     let Err(error) = run(arguments) else { return ExitCode::SUCCESS };
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;

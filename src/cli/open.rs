@@ -10,7 +10,8 @@ use super::{
     values::{self, DAY},
 };
 use crate::{
-    Viewport,
+    Show, Viewport,
+    files::Kind,
     remote::parse_address,
     window::{self, Hours, Options, Plan, Reporting, Seat},
 };
@@ -23,7 +24,7 @@ const WINDOW_SIZE: [u32; 2] = [1280, 720];
 pub struct Open {
     #[command(flatten)]
     run: Run,
-    /// Save the input to a file, for --replay
+    /// Save the performance to a file, for --replay
     #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     record: Option<PathBuf>,
     /// Open paused, after running this long
@@ -116,12 +117,28 @@ impl Open {
         let plan = self.plan()?;
         self.run.machine.start_threads()?;
         let (installation, seconds) = (self.installation, Duration::from_secs_f64);
+        let flags = self.run.subject.flags()?;
+        // A broken show is reported before a missing display, and before its turn comes.
+        let mut inputs = self.run.inputs()?;
+        for name in &installation.playlist {
+            inputs.files.extend(Show::open_with(name, &flags)?.files());
+        }
+        let mut guard = inputs.guard();
+        for (path, kind) in [
+            (&self.record, Kind::Recording),
+            (&installation.status, Kind::Status),
+            (&installation.snapshot, Kind::Snapshot),
+        ] {
+            path.iter().try_for_each(|path| guard.allow(path, kind))?;
+        }
         window::run(Options {
-            shows: [self.run.subject.show.clone()].into_iter().chain(installation.playlist).collect(),
-            flags: self.run.subject.flags()?,
+            show: inputs.show,
+            playlist: [self.run.subject.name().into()].into_iter().chain(installation.playlist).collect(),
+            flags,
             dwell: seconds(installation.dwell.max(1.0)),
             hours: installation.hours,
-            cues: self.run.script.cues()?,
+            setup: inputs.setup,
+            replay: inputs.replay,
             paused_at: self.at,
             record: self.record,
             backends: self.run.machine.backends(),

@@ -1,21 +1,23 @@
 //! Options that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
 use super::{misuse, values};
 use crate::{
-    Backend, Player, Show, Viewport,
-    engine::{
-        Search,
-        gpu::{Api, Choice, Failure},
-    },
-    input::recording::Recording,
+    Backend, Edit, Runtime, Show, Viewport,
+    engine::gpu::{Api, Choice, Failure},
+    files::{self, Guard},
     limits,
-    show::{Layer, presets},
-    stage::{Clock, Cues, Stage},
+    runtime::{Search, recording::Recording},
+    show::presets,
+    sources::Reader,
+    stage::{Clock, Setup},
 };
 
 /// The canvas of a file, unless it is given.
@@ -30,9 +32,8 @@ pub fn unicode(path: &Path) -> Result<&str> {
 /// What to show, and on what canvas.
 #[derive(Args, Clone)]
 pub struct Subject {
-    /// A preset's name or a show file
-    #[arg(default_value = presets::DEFAULT)]
-    pub show: PathBuf,
+    /// A preset's name or a show file [default: hero, or the show that --replay recorded]
+    show: Option<PathBuf>,
     /// Change any setting, such as field.packets=0
     #[arg(long, value_name = "KEY=VALUE", value_parser = values::setting)]
     set: Vec<(String, String)>,
@@ -54,22 +55,20 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn flags(&self) -> Result<Layer> {
-        let mut flags = Layer::default();
-        for (key, value) in &self.set {
-            flags.apply(&Layer::of_text(key, value).context("--set").map_err(misuse)?);
-        }
-        let text = self.text.as_deref().map(|file| Layer::of("text.file", unicode(file)?));
-        let seed = self.seed.map(|seed| Layer::of("seed", seed));
-        let reduced = self.reduced_motion.then(|| Layer::of("reduced_motion", true));
-        for layer in [text, seed, reduced].into_iter().flatten() {
-            flags.apply(&layer?);
-        }
-        Ok(flags)
+    pub fn name(&self) -> &Path {
+        self.show.as_deref().unwrap_or(Path::new(presets::DEFAULT))
+    }
+
+    pub fn flags(&self) -> Result<Vec<Edit>> {
+        let set = self.set.iter().map(|(key, value)| Edit::parse(key, value).context("--set").map_err(misuse));
+        let text = self.text.as_deref().map(|file| Edit::of("text.file", unicode(file)?));
+        let seed = self.seed.map(|seed| Edit::of("seed", seed));
+        let reduced = self.reduced_motion.then(|| Edit::of("reduced_motion", true));
+        set.chain([text, seed, reduced].into_iter().flatten()).collect()
     }
 
     pub fn show(&self) -> Result<Show> {
-        Show::open_with(&self.show, &self.flags()?)
+        Show::open_with(self.name(), &self.flags()?)
     }
 
     pub fn viewport(&self) -> Result<Viewport> {
@@ -77,36 +76,20 @@ impl Subject {
         let viewport = Viewport::new(width, height)?;
         viewport.scaled(self.scale.unwrap_or(viewport.scale))
     }
-
-    pub fn stage(&self, cues: Cues) -> Result<Stage> {
-        Stage::new(self.show()?, self.viewport()?, cues)
-    }
 }
 
 /// What happens to the show from outside.
 #[derive(Args)]
 pub struct Script {
-    /// What the clock reads at the first step, such as 12.5s or 90d
-    #[arg(long, value_name = "TIME", default_value = "0", value_parser = values::time(36_500.0 * values::DAY))]
-    start: f64,
+    /// What the clock reads at the first step, such as 12.5s or 90d [default: 0]
+    #[arg(long, value_name = "TIME", value_parser = values::time(limits::START_SECONDS))]
+    start: Option<f64>,
     /// A still pointer, in logical pixels
     #[arg(long, value_name = "X,Y[,down]", value_parser = values::pointer, allow_hyphen_values = true)]
     pointer: Option<([f32; 2], bool)>,
-    /// Play input that --record saved
+    /// Play a performance that --record saved
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
-}
-
-impl Script {
-    pub fn cues(&self) -> Result<Cues> {
-        let replay = self.replay.as_deref().map(Recording::open).transpose()?;
-        Ok(Cues {
-            clock: Clock { start: self.start, ..Clock::default() },
-            pointer: self.pointer,
-            replay,
-            reveal: false,
-        })
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -206,12 +189,55 @@ pub struct Run {
     pub machine: Machine,
 }
 
+/// A show and what is to happen to it, read and checked.
+#[derive(Clone)]
+pub struct Inputs {
+    pub show: Show,
+    pub setup: Setup,
+    pub replay: Option<Recording>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+impl Inputs {
+    pub fn guard(&self) -> Guard {
+        Guard::reading(&self.files)
+    }
+
+    /// On the CPU engine.
+    pub fn start(self, viewport: Viewport) -> Result<Runtime> {
+        Runtime::playing(self.show, viewport, self.setup, self.replay.as_ref())
+    }
+}
+
 impl Run {
-    pub fn player(&self, cues: Cues) -> Result<Player> {
+    pub fn inputs(&self) -> Result<Inputs> {
+        let Script { start, pointer, replay: replay_path } = &self.script;
+        let reader: Reader = Arc::new(files::read_bytes);
+        let replay = replay_path.as_deref().map(|path| Recording::load(path, &reader)).transpose()?;
+        let given = match replay.as_ref().filter(|replay| replay.has_show() && self.subject.show.is_none()) {
+            Some(replay) => replay.own_show(&Show::open(presets::DEFAULT)?, &self.subject.flags()?)?,
+            None => self.subject.show()?,
+        };
+        let mut files = given.files();
+        let show = match &replay {
+            Some(replay) => replay.rewind(&given)?,
+            None => given,
+        };
+        files.extend(show.files().into_iter().chain(replay_path.clone()));
+        let start = start.or(replay.as_ref().and_then(|replay| replay.start)).unwrap_or(0.0);
+        let setup = Setup { clock: Clock { start, ..Clock::default() }, pointer: *pointer, ..Setup::default() };
+        Ok(Inputs { show, setup, replay, files })
+    }
+
+    /// On the engine that was asked for.
+    pub fn start(&self, inputs: Inputs) -> Result<Runtime> {
         let &[backend] = self.machine.backends() else {
             return Err(misuse("--backend both is for the window and bench; choose auto, gpu or cpu"));
         };
         self.machine.start_threads()?;
-        Player::on(self.subject.stage(cues)?, &mut Search::new(backend, self.machine.choice()))
+        let mut runtime = inputs.start(self.subject.viewport()?)?;
+        runtime.find_engine(&mut Search::new(backend, self.machine.choice()))?;
+        Ok(runtime)
     }
 }

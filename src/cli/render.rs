@@ -15,9 +15,9 @@ use super::{
     values::{self, DAY},
 };
 use crate::{
-    export::{self, Codec, Format, Job, Motion},
+    export::{self, Clip, Codec, Format, Job, Numbering, PagesShown},
+    runtime::recording::Recording,
     show::STEPS_PER_SECOND,
-    stage::Cues,
 };
 
 /// Seconds that it takes for trails to show.
@@ -61,13 +61,17 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> Result<()> {
-        let mut cues = Cues { reveal: self.reveal, ..self.run.script.cues()? };
-        let job = self.job(&cues).map_err(misuse)?;
-        cues.clock.period = job.motion.as_ref().and_then(Motion::period);
-        let mut player = self.run.player(cues)?;
-        let show = &player.stage.scene.show;
-        ensure!(!self.reveal || show.secret.is_some(), "--reveal: this show has no hidden message");
-        show.check_is_not_input(&job.path)?;
+        let mut inputs = self.run.inputs()?;
+        let job = self.job(inputs.replay.as_ref()).map_err(misuse)?;
+        ensure!(!self.reveal || inputs.show.secret.is_some(), "--reveal: this show has no hidden message");
+        inputs.setup.reveal = self.reveal;
+        inputs.setup.first_tick = job.first_tick();
+        inputs.setup.clock.period = job.clip.as_ref().and_then(Clip::period);
+        // A replay that sets its own length keeps every turn of the page that was recorded.
+        let has_own_length = job.clip.is_some() && self.duration.is_none() && inputs.replay.is_some();
+        inputs.setup.last_tick = job.last_tick().filter(|_| !has_own_length);
+        let (guard, first_page) = (inputs.guard(), inputs.show.settings.text.page as usize);
+        let mut runtime = self.run.start(inputs)?;
 
         static INTERRUPTED: AtomicBool = AtomicBool::new(false);
         // The first interrupt stops at the next strip and cleans up. A second does not wait.
@@ -78,7 +82,7 @@ impl Render {
         })?;
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {per_sec:0}, {eta} left")?;
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        export::run(&mut player, &job, &mut |done, total| {
+        let shown = export::run(&mut runtime, &job, guard, &mut |done, total| {
             ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
             if total > 1 {
                 bar.set_length(total);
@@ -87,22 +91,23 @@ impl Render {
             Ok(())
         })?;
         drop(bar);
-        if let (Format::Png, Some(Motion { frames, .. })) = (job.format, &job.motion) {
-            let [first, last] = [frames.start, frames.end - 1].map(|number| export::numbered(&job.path, number));
+        if let (Format::Png, Some(Clip { frames, .. })) = (job.format, &job.clip) {
+            let [first, last] = [frames.start, frames.end - 1].map(|number| Numbering::of(&job.path).frame(number));
             log::info!("wrote {} to {}", first.display(), last.display());
         }
-        if let Some((page, true)) = player.stage.page() {
-            log::warn!("the text goes on after page {page}; --set text.page={} shows the next", page + 1);
+        // One part of a split job cannot speak for the whole.
+        if self.frames.is_none() {
+            report_pages(&shown, first_page);
         }
         Ok(())
     }
 
-    fn job(&self, cues: &Cues) -> Result<Job> {
+    fn job(&self, replay: Option<&Recording>) -> Result<Job> {
         let format = Format::of(&self.output)?;
         let asked_to_move = self.duration.is_some() || self.frames.is_some() || self.looped;
         let moves = match format {
             Format::Video(_) => true,
-            Format::Png => asked_to_move || export::number_pattern(&self.output).is_some(),
+            Format::Png => asked_to_move || Numbering::is_asked_for(&self.output),
             Format::Raw => asked_to_move,
             Format::Svg | Format::Text => {
                 ensure!(!asked_to_move, "SVG and text hold one frame; choose it with --at");
@@ -115,22 +120,22 @@ impl Render {
             "this format has no alpha; --transparent needs .png, .svg, .webm or .mov"
         );
         ensure!(self.dpi.is_none() || matches!(format, Format::Png | Format::Svg), "--dpi is for .png and .svg");
-        let starts_cold = format == Format::Text || (moves && cues.replay.is_some());
+        let starts_cold = format == Format::Text || (moves && replay.is_some());
         Ok(Job {
             path: self.output.clone(),
             format,
             at: self.at.unwrap_or(if starts_cold { 0.0 } else { RUN_UP }),
-            motion: moves.then(|| self.motion(format, cues)).transpose()?,
+            clip: moves.then(|| self.clip(format, replay)).transpose()?,
             transparent: self.transparent,
             dpi: self.dpi,
         })
     }
 
-    fn motion(&self, format: Format, cues: &Cues) -> Result<Motion> {
+    fn clip(&self, format: Format, replay: Option<&Recording>) -> Result<Clip> {
         let gif = format == Format::Video(Codec::Gif);
         let fps = self.fps.unwrap_or(if gif { 25.0 } else { STEPS_PER_SECOND });
         ensure!(!gif || fps <= FASTEST_GIF, "a GIF cannot play at more than {FASTEST_GIF} frames a second");
-        let replayed = cues.replay.as_ref().map(|replay| replay.last_step() as f64 / STEPS_PER_SECOND + RUN_UP);
+        let replayed = replay.map(|replay| replay.last_step() as f64 / STEPS_PER_SECOND + RUN_UP);
         let count = match (self.duration, &self.frames) {
             (None, Some(frames)) if !self.looped => frames.end,
             _ => (self.duration.or(replayed).unwrap_or(DEFAULT_DURATION) * fps).round() as u64,
@@ -139,6 +144,28 @@ impl Render {
         ensure!(count as f64 / fps <= DAY, "the piece is longer than the limit of 24 hours");
         let frames = self.frames.clone().unwrap_or(0..count);
         ensure!(frames.end <= count, "--frames goes past the end: the piece has frames 0..{count}");
-        Ok(Motion { fps, count, frames, looped: self.looped })
+        Ok(Clip {
+            fps,
+            count,
+            frames,
+            is_whole_known: self.duration.is_some() || self.frames.is_none() || self.looped,
+            looped: self.looped,
+        })
+    }
+}
+
+/// Says which pages a file has, unless that is all of them from the one that was asked for.
+fn report_pages(shown: &PagesShown, first_page: usize) {
+    let Some((&lowest, &highest)) = shown.numbers.first().zip(shown.numbers.last()) else { return };
+    let has_gaps = shown.numbers.len() <= highest - lowest;
+    let pages = match shown.numbers.len() {
+        1 => format!("page {lowest}"),
+        count if has_gaps => format!("{count} of the pages from {lowest} to {highest}"),
+        _ => format!("pages {lowest} to {highest}"),
+    };
+    if !shown.has_last {
+        log::warn!("this shows {pages}, and the text goes on; --set text.page={} shows the next", highest + 1);
+    } else if has_gaps || lowest > first_page {
+        log::warn!("this shows {pages}, and not the whole text");
     }
 }

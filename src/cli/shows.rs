@@ -8,7 +8,7 @@ use super::{options::Subject, say};
 use crate::{
     files,
     show::{manual, presets},
-    stage::Cues,
+    stage::{Setup, Stage},
 };
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Init {
 
 impl Init {
     pub fn run(self) -> Result<()> {
-        ensure!(!self.file.exists(), "{} already exists; choose another name", self.file.display());
+        ensure!(self.file.symlink_metadata().is_err(), "{} already exists; choose another name", self.file.display());
         files::write(&self.file, &manual::starter(&self.from)?)?;
         log::info!("wrote {0}; `glyphloom {0}` opens it, and follows each save", self.file.display());
         Ok(())
@@ -37,9 +37,9 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        let scene = self.subject.stage(Cues::default())?.scene;
+        let scene = Stage::new(self.subject.show()?, self.subject.viewport()?, Setup::default())?.scene;
         let [width, height] = scene.viewport.size;
-        let mut summary = format!("{} is valid at {width}x{height}", self.subject.show.display());
+        let mut summary = format!("{} is valid at {width}x{height}", self.subject.name().display());
         if let Some(typesetting) = &scene.typesetting {
             let (format, text) = (&typesetting.format, &typesetting.text);
             format.missing(text).report();

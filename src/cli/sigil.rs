@@ -10,7 +10,8 @@ use crate::{
     atlas::{Shape, Window},
     colour::Pixel,
     export::{self, Format},
-    files, limits, sigil,
+    files::{self, Guard, Kind},
+    limits, sigil,
 };
 
 /// Rows drawn at a time.
@@ -51,6 +52,7 @@ impl Sigil {
         let style = sigil::Style { method: self.method, reflect: self.reflect, join: self.join };
         let sigil = sigil::Sigil::new(&given_or_piped(&self.intent)?, style)?;
         if let Some(path) = &self.output {
+            Guard::reading(Some("-").filter(|_| self.intent == "-")).allow(path, Kind::Named)?;
             match Format::of(path) {
                 Ok(Format::Svg) => files::write(path, &sigil.svg(self.size_mm as f32, self.stroke_mm as f32))?,
                 Ok(Format::Png) => self.write_png(&sigil, path)?,

@@ -4,10 +4,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
 
 use super::{options::Run, say};
-use crate::{
-    Player,
-    soak::{self, Crowd},
-};
+use crate::{runtime::synthetic::Crowd, soak};
 
 /// Steps between pictures, which put the renderer through whatever the crowd has done.
 const DRAW_EVERY: u64 = 500;
@@ -23,21 +20,21 @@ pub struct Soak {
 
 impl Soak {
     pub fn run(self) -> Result<()> {
-        let mut player = self.run.player(self.run.script.cues()?)?;
-        let mut crowd = Crowd::new(player.stage.scene.show.settings.seed);
+        let mut runtime = self.run.start(self.run.inputs()?)?;
+        let mut crowd = Crowd::new(runtime.stage.show.settings.seed);
         let mut early = 0.0;
         for step in (0..self.steps).progress_with(ProgressBar::new(self.steps).with_finish(ProgressFinish::AndClear)) {
-            crowd.act(&mut player.stage);
-            player.run(1)?;
+            crowd.act(&mut runtime);
+            runtime.run(1)?;
             if step % DRAW_EVERY == 0 {
-                player.rgba()?;
+                runtime.rgba()?;
             }
             if step == self.steps / 4 {
                 early = soak::resident_mebibytes()?;
             }
         }
         let memory = soak::check_flat(early, soak::resident_mebibytes()?)?;
-        let Player { stage, engine } = &mut player;
-        say(format_args!("after {} steps {}; {memory}", self.steps, crowd.leave(stage, engine)?))
+        crowd.leave(&mut runtime);
+        say(format_args!("after {} steps {}; {memory}", self.steps, soak::check_settles(&mut runtime)?))
     }
 }

@@ -1,13 +1,11 @@
 //! The two engines. Each steps the simulation, writes stamps, and paints any region of the canvas from them.
 
 mod cell;
-pub mod compare;
 pub mod cpu;
 mod encoding;
 pub mod gpu;
 mod lifeline;
 mod place;
-mod search;
 mod state;
 
 use anyhow::{Result, bail};
@@ -17,10 +15,14 @@ pub use encoding::Encoding;
 use gpu::{Gpu, GpuEngine, Tiles};
 use lifeline::{History, Lifeline};
 pub use place::Place;
-pub use search::Search;
 pub use state::{Layout, State};
 
-use crate::{colour::Pixel, kernel::Stamp, scene::Region, stage::Frame};
+use crate::{
+    colour::Pixel,
+    kernel::Stamp,
+    scene::{Region, Sheet},
+    stage::Frame,
+};
 
 /// Which engine to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -140,6 +142,22 @@ impl Engine {
             }
         };
         stepped.or_else(|error| self.fall_back(error))
+    }
+
+    /// Carries the state over now, if the scene has changed shape. A step or a stamp would do it too.
+    pub fn follow(&mut self, frame: &Frame) -> Result<()> {
+        match &mut self.kernels {
+            Kernels::Cpu(cpu) => cpu.follow(frame),
+            Kernels::Gpu(gpu) => gpu.follow(frame).or_else(|error| self.fall_back(error))?,
+        }
+        Ok(())
+    }
+
+    /// Makes room for a sheet that is still to come.
+    pub fn reserve(&mut self, sheet: &Sheet) {
+        if let Kernels::Cpu(cpu) = &mut self.kernels {
+            cpu.reserve(sheet);
+        }
     }
 
     /// Writes the stamps that painting will use.

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::Timeline;
 use crate::{
-    Player,
+    Runtime,
     colour::Pixel,
     engine::{Encoding, Painting},
 };
@@ -62,7 +62,7 @@ pub fn deliver(
     encoding: Encoding,
     writers: Vec<impl FnMut(u64, &mut Strips) -> Result<()> + Send>,
 ) -> Result<()> {
-    let per_frame = timeline.player.engine.strips(timeline.canvas()).count();
+    let per_frame = timeline.runtime.engine.strips(timeline.canvas()).count();
     let (spares, frames, turns) = (Spares::default(), timeline.frames.clone(), writers.len());
     thread::scope(|scope| {
         let (mut senders, mut threads) = (Vec::new(), Vec::new());
@@ -89,28 +89,28 @@ fn paint(
     senders: Vec<SyncSender<Vec<Pixel>>>,
     spares: &Spares,
 ) -> Result<()> {
-    let strips = timeline.player.engine.strips(timeline.canvas());
+    let strips = timeline.runtime.engine.strips(timeline.canvas());
     let frames = timeline.frames.clone();
     let mut in_flight: Option<(Painting, &SyncSender<_>)> = None;
-    let land = |Player { stage, engine }: &mut Player, flight: Option<(Painting, &SyncSender<_>)>| match flight {
+    let land = |Runtime { stage, engine, .. }: &mut Runtime, flight: Option<(Painting, &SyncSender<_>)>| match flight {
         Some((painting, sender)) => anyhow::Ok(sender.send(engine.collect(painting, stage.last_frame())?).is_ok()),
         None => Ok(true),
     };
     for (number, sender) in frames.clone().zip(senders.iter().cycle()) {
         timeline.seek(number)?;
         for strip in strips.clone() {
-            let Player { stage, engine } = &mut *timeline.player;
+            let Runtime { stage, engine, .. } = &mut *timeline.runtime;
             let started = (engine.paint(stage.last_frame(), strip, encoding, spares.take())?, sender);
             // The GPU works on this strip while the one before is collected. The CPU's is done already.
             let earlier = in_flight.replace(started);
             let done = in_flight.take_if(|_| engine.gpu().is_none());
-            if !land(timeline.player, earlier)? || !land(timeline.player, done)? {
+            if !land(timeline.runtime, earlier)? || !land(timeline.runtime, done)? {
                 return Ok(());
             }
             timeline.report(number - frames.start, frames.end - frames.start)?;
         }
     }
-    land(timeline.player, in_flight).map(drop)
+    land(timeline.runtime, in_flight).map(drop)
 }
 
 /// Writes every frame's bytes, one after another.

@@ -9,11 +9,12 @@ use zeno::Command;
 
 use super::Job;
 use crate::{
-    atlas::{Art, Look, Picture, Shape, Window},
+    atlas::{Art, Bitmap, Dye, Look, Shape, Window},
     colour::Colour,
-    engine::Stamps,
+    engine::{Cell, Stamps},
     kernel::Stamp,
-    stage::Frame,
+    scene::CellTiles,
+    stage::{Frame, Layer},
 };
 
 const MILLIMETRES_PER_INCH: f64 = 25.4;
@@ -23,6 +24,7 @@ const DEFAULT_DPI: f64 = 96.0;
 /// Definitions are written where they are first needed.
 struct Document<'a> {
     file: &'a mut dyn Write,
+    dyes: &'a [Dye],
     /// Where glows end, if they are held to a cell.
     cell: Option<Window>,
     outlines: HashMap<*const Shape, usize>,
@@ -39,32 +41,31 @@ pub fn write(file: &mut dyn Write, frame: &Frame, stamps: &Stamps, [width, heigh
     if !job.transparent {
         writeln!(file, r#"<rect id="background" width="{width}" height="{height}" fill="{}"/>"#, frame.background)?;
     }
-    let mut document = Document {
-        file,
-        cell: frame.cells.as_ref().map(|tiles| tiles.window()),
-        outlines: HashMap::new(),
-        paints: HashMap::new(),
-    };
-    if let Some(tiles) = &frame.cells {
-        let field = &frame.params.field;
-        let cells = (0..).zip(&stamps.cells).filter(|(index, _)| index % field.stride < field.grid[0]);
-        let stamps = cells.map(|(index, cell)| {
-            let place = [index % field.stride, index / field.stride];
-            let centre = [0, 1].map(|axis| (place[axis] * tiles.size[axis] + tiles.size[axis] / 2) as f32);
-            Stamp { centre, axis: [1.0, 0.0], tile: cell.tile(), tint: Colour::WHITE.pixel(cell.opacity()) }
-        });
-        document.layer("field", &tiles.art, stamps)?;
+    let mut document =
+        Document { file, dyes: &frame.dyes, cell: None, outlines: HashMap::new(), paints: HashMap::new() };
+    for layer in &frame.layers {
         document.cell = None;
-    }
-    for (name, layer) in ["readout", "mark"].into_iter().zip(&frame.layers) {
-        if let Some(atlas) = &layer.atlas {
-            document.layer(name, &atlas.art, layer.stamps.iter().copied())?;
+        match layer {
+            Layer::Cells(tiles) => {
+                document.cell = Some(tiles.window());
+                document.layer("field", &tiles.art, cell_stamps(frame, tiles, &stamps.cells))?;
+            }
+            Layer::Stamps { name, atlas, range } => {
+                document.layer(name, &atlas.art, frame.stamps[range.clone()].iter().copied())?
+            }
+            Layer::Cloth(sheet) => document.layer("cloth", &sheet.atlas.art, stamps.cloth.iter().copied())?,
         }
     }
-    if let Some(sheet) = &frame.sheet {
-        document.layer("cloth", &sheet.atlas.art, stamps.cloth.iter().copied())?;
-    }
     Ok(writeln!(file, "</svg>")?)
+}
+
+fn cell_stamps(frame: &Frame, tiles: &CellTiles, cells: &[Cell]) -> impl Iterator<Item = Stamp> {
+    let field = &frame.params.field;
+    (0..).zip(cells).filter(|(index, _)| index % field.stride < field.grid[0]).map(|(index, cell)| {
+        let place = [index % field.stride, index / field.stride];
+        let centre = [0, 1].map(|axis| (place[axis] * tiles.size[axis] + tiles.size[axis] / 2) as f32);
+        Stamp { centre, axis: [1.0, 0.0], tile: cell.tile(), tint: Colour::WHITE.pixel(cell.opacity()) }
+    })
 }
 
 impl Document<'_> {
@@ -101,11 +102,13 @@ impl Document<'_> {
         self.paints.insert(key, id);
         write!(self.file, "<defs>")?;
         let outline = self.outline(shape)?;
-        let mut group = format!(r#"<g id="p{id}" opacity="{}">"#, look.opacity);
+        let dye = self.dyes[look.dye as usize];
+        let mut group = format!(r#"<g id="p{id}" opacity="{}">"#, dye.opacity);
         let window = self.cell.unwrap_or_else(|| look.window(shape));
         for (index, coat) in look.coats.iter().enumerate() {
-            let colour =
-                Colour(std::array::from_fn(|at| (u32::from(coat.colour.0[at]) * u32::from(tint[at]) / 255) as u8));
+            let colour = Colour(std::array::from_fn(|at| {
+                (u32::from(dye.colours[coat.colour].0[at]) * u32::from(tint[at]) / 255) as u8
+            }));
             write!(
                 group,
                 r##"<use xlink:href="#s{outline}" x="{}" fill="{colour}" fill-opacity="{}""##,
@@ -122,7 +125,7 @@ impl Document<'_> {
             }
             group += "/>";
         }
-        if !shape.pictures.is_empty() {
+        if !shape.bitmaps.is_empty() {
             write!(group, r##"<use xlink:href="#i{outline}"/>"##)?;
         }
         writeln!(self.file, "{group}</g></defs>")?;
@@ -148,15 +151,15 @@ impl Document<'_> {
             points.iter().try_for_each(|point| write!(self.file, "{} {} ", short(point.x), short(point.y)))?;
         }
         write!(self.file, r#""/>"#)?;
-        if !shape.pictures.is_empty() {
-            let images: String = shape.pictures.iter().map(image).collect::<Result<_>>()?;
+        if !shape.bitmaps.is_empty() {
+            let images: String = shape.bitmaps.iter().map(image).collect::<Result<_>>()?;
             write!(self.file, r#"<g id="i{id}">{images}</g>"#)?;
         }
         Ok(id)
     }
 }
 
-fn image(Picture { corner: [x, y], size: [width, height], rgba }: &Picture) -> Result<String> {
+fn image(Bitmap { corner: [x, y], size: [width, height], rgba }: &Bitmap) -> Result<String> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, *width, *height);
     encoder.set_color(png::ColorType::Rgba);

@@ -1,12 +1,12 @@
-//! Brings a player to the moment of each frame. Steps are always 1/60 s, so every frame rate shows the same motion.
+//! Brings a runtime to the moment of each frame. Steps are always 1/60 s, so every frame rate shows the same motion.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use anyhow::Result;
 
 use super::{Job, Progress};
 use crate::{
-    Player,
+    Runtime,
     engine::{Engine, State},
     kernel::{HEAT_ONE, Miss},
     scene::Region,
@@ -17,10 +17,23 @@ use crate::{
 /// Steps that a loop runs, beyond its packets' life, for the cloth and the pointer to fall into its rhythm.
 const LOOP_RUN_UP: u64 = 900;
 
+/// The tick that a moment, measured in steps, is drawn from.
+pub fn tick_at(moment: f64) -> u64 {
+    (moment - 1e-6).ceil() as u64
+}
+
+/// Which pages of the text are in a file.
+#[derive(Default)]
+pub struct PagesShown {
+    pub numbers: BTreeSet<usize>,
+    pub has_last: bool,
+}
+
 pub struct Timeline<'a, 'p> {
-    pub player: &'a mut Player,
+    pub runtime: &'a mut Runtime,
     progress: &'a mut Progress<'p>,
     pub frames: Range<u64>,
+    pub pages_shown: PagesShown,
     /// The step of frame 0, and the steps from one frame to the next.
     first: f64,
     pitch: f64,
@@ -30,22 +43,22 @@ pub struct Timeline<'a, 'p> {
 }
 
 impl<'a, 'p> Timeline<'a, 'p> {
-    pub fn new(player: &'a mut Player, job: &Job, progress: &'a mut Progress<'p>) -> Self {
-        let mut first = player.stage.clock.tick as f64 + job.at * STEPS_PER_SECOND;
+    pub fn new(runtime: &'a mut Runtime, job: &Job, progress: &'a mut Progress<'p>) -> Self {
+        let mut first = runtime.stage.clock.tick as f64 + job.at * STEPS_PER_SECOND;
         let (frames, mut pitch) =
-            job.motion.as_ref().map_or((0..1, 0.0), |it| (it.frames.clone(), STEPS_PER_SECOND / it.fps));
-        let period = player.stage.clock.period;
-        if let (Some(period), Some(motion)) = (period, &job.motion) {
-            let field = player.stage.frame(1.0).params.field;
+            job.clip.as_ref().map_or((0..1, 0.0), |it| (it.frames.clone(), STEPS_PER_SECOND / it.fps));
+        let period = runtime.stage.clock.period;
+        if let (Some(period), Some(clip)) = (period, &job.clip) {
+            let field = runtime.stage.frame(1.0).params.field;
             let cooling = (HEAT_ONE as u64 * 16).checked_div(field.cooling.into()).unwrap_or(0);
             first = first.ceil() + (LOOP_RUN_UP + u64::from(field.life) + cooling) as f64;
-            pitch = period as f64 / motion.count as f64;
+            pitch = period as f64 / clip.count as f64;
         }
-        Self { player, progress, frames, first, pitch, period, misses: None }
+        Self { runtime, progress, frames, first, pitch, period, misses: None, pages_shown: PagesShown::default() }
     }
 
     pub fn canvas(&self) -> Region {
-        self.player.stage.scene.viewport.whole()
+        self.runtime.viewport().whole()
     }
 
     pub fn report(&mut self, done: u64, total: u64) -> Result<()> {
@@ -53,8 +66,8 @@ impl<'a, 'p> Timeline<'a, 'p> {
     }
 
     fn run_to(&mut self, tick: u64) -> Result<()> {
-        while self.player.stage.clock.tick < tick {
-            self.player.run(1)?;
+        while self.runtime.stage.clock.tick < tick {
+            self.runtime.run(1)?;
             // A total of zero means that there is nothing to show yet.
             self.report(0, 0)?;
         }
@@ -65,34 +78,39 @@ impl<'a, 'p> Timeline<'a, 'p> {
     /// off its particles a little in each frame. The glyphs glide home, and none is ever drawn twice.
     fn measure_misses(&mut self, period: u64) -> Result<Vec<Miss>> {
         self.run_to(self.first as u64)?;
-        let start = self.player.engine.state()?;
+        // A cloth that has never moved has no state until it is stamped.
+        self.runtime.frame(1.0)?;
+        let start = self.runtime.engine.state()?;
         self.run_to(self.first as u64 + period)?;
         self.first += period as f64;
-        let end = self.player.engine.state()?;
+        let end = self.runtime.engine.state()?;
         let miss = |particle: usize| Miss {
             place: [0, 1].map(|axis| end.positions[particle][axis] - start.positions[particle][axis]),
             energy: end.motions[particle].energy - start.motions[particle].energy,
             padding: 0,
         };
         let misses = (0..start.positions.len()).map(miss).collect();
-        self.player.engine.load(State { packets: end.packets, trails: end.trails, ..start })?;
+        self.runtime.engine.load(State { packets: end.packets, trails: end.trails, ..start })?;
         Ok(misses)
     }
 
     /// Steps up to a frame without drawing, and writes its stamps.
     pub fn seek(&mut self, number: u64) -> Result<(&Frame, &mut Engine)> {
-        if let (Some(period), None, Some(_)) = (self.period, &self.misses, self.player.stage.scene.hanging) {
+        if let (Some(period), None, Some(_)) = (self.period, &self.misses, self.runtime.stage.hanging()) {
             self.misses = Some(Arc::new(self.measure_misses(period)?));
         }
         let moment = self.first + number as f64 * self.pitch;
-        let tick = (moment - 1e-6).ceil();
-        self.run_to(tick as u64)?;
-        let Player { stage, engine } = &mut *self.player;
+        let tick = tick_at(moment);
+        self.run_to(tick)?;
+        self.runtime.catch_up()?;
+        let stage = &mut self.runtime.stage;
+        if let Some((number, has_next)) = stage.page() {
+            self.pages_shown.numbers.insert(number);
+            self.pages_shown.has_last |= !has_next;
+        }
         if let (Some(misses), Some(period)) = (&self.misses, self.period) {
             stage.close_loop(misses, ((moment - self.first) / period as f64) as f32);
         }
-        let frame = stage.frame((1.0 - (tick - moment)).min(1.0) as f32);
-        engine.stamp(frame)?;
-        Ok((frame, engine))
+        self.runtime.frame((1.0 - (tick as f64 - moment)).min(1.0) as f32)
     }
 }

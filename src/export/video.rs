@@ -69,12 +69,12 @@ impl Codec {
 
 pub fn write(timeline: &mut Timeline, job: &Job, codec: Codec, encoding: Encoding) -> Result<()> {
     let [width, height] = timeline.canvas().size;
-    let fps = job.motion.as_ref().context("a video needs a duration")?.fps;
+    let fps = job.clip.as_ref().context("a video needs a duration")?.fps;
     let mut options = codec.options(job.transparent);
     if codec == Codec::H264 && (width | height) % 2 == 1 {
         let [wider, taller] = [width, height].map(|side| side.next_multiple_of(2));
         log::warn!("MP4 needs even sides, so {width}x{height} is padded to {wider}x{taller}");
-        let ground = timeline.player.stage.scene.show.settings.background;
+        let ground = timeline.runtime.stage.show.settings.background;
         options = options.replace("-vf ", &format!("-vf pad={wider}:{taller}:color={ground},"));
     }
     let arguments = format!(

@@ -1,7 +1,6 @@
 //! What people do to a show. Every source, from the mouse to a recording, speaks in these events.
 
 mod pointers;
-pub mod recording;
 
 pub use pointers::Pointers;
 

@@ -63,6 +63,7 @@ pub struct Sighting {
     pub weight: f32,
 }
 
+#[derive(Clone)]
 pub struct Pointers {
     slots: [Slot; MAX_POINTERS],
     lead: usize,
@@ -84,7 +85,9 @@ impl Pointers {
     }
 
     pub fn configure(&mut self, rules: &settings::Pointer, canvas: [f32; 2], hover_time: f64) {
-        (self.rules, self.canvas, self.patience) = (rules.clone(), canvas, rules.idle_after.max(hover_time) as f32);
+        self.rules.clone_from(rules);
+        self.canvas = canvas;
+        self.patience = rules.idle_after.max(hover_time) as f32;
     }
 
     /// Adds a pointer that stays live without moving, with its smoothing already settled.

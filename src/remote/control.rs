@@ -5,10 +5,10 @@ use std::net::IpAddr;
 use rosc::OscType;
 
 use super::commands::{Command, Value};
+use super::contacts::{Key, Press, Sample};
 use super::fault::Fault;
 use super::inbox::Update;
 use super::packet::{integer, number, position};
-use super::pointers::{Key, Press, Sample};
 
 const MAX_KEY_BYTES: usize = 128;
 

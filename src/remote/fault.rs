@@ -2,6 +2,8 @@
 
 use std::net::SocketAddr;
 
+use crate::logging;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fault {
     Malformed,
@@ -31,23 +33,9 @@ impl Fault {
     }
 }
 
-/// The kinds of fault met so far, one bit each.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Faults(u16);
-
-impl Faults {
-    /// Notes the fault in `result`, and returns it if it is the first of its kind.
-    pub fn first(&mut self, result: Result<(), Fault>) -> Option<Fault> {
-        let fault = result.err()?;
-        let bit = 1 << fault as u16;
-        let is_first = self.0 & bit == 0;
-        self.0 |= bit;
-        is_first.then_some(fault)
-    }
-
-    pub fn log(&mut self, result: Result<(), Fault>, sender: SocketAddr) {
-        if let Some(fault) = self.first(result) {
-            log::warn!("dropped {} from {sender}; more of this kind will not be logged", fault.description());
-        }
-    }
+/// Logs the fault in a result, if it is the first of its kind. Returns whether it was.
+pub(super) fn report(result: Result<(), Fault>, sender: SocketAddr) -> bool {
+    let Err(fault) = result else { return false };
+    let what = fault.description();
+    logging::warn_once(what, format_args!("dropped {what} from {sender}; more of this kind will not be logged"))
 }

@@ -9,8 +9,8 @@ use std::time::Instant;
 
 use super::calibration::Calibration;
 use super::commands::{Command, Commands};
+use super::contacts::{Contacts, Key, Sample};
 use super::fault::Fault;
-use super::pointers::{Key, Pointers, Sample};
 use crate::input::Event;
 
 /// One change, decoded and ready to apply.
@@ -21,7 +21,7 @@ pub(super) enum Update {
 }
 
 pub(super) struct Inbox {
-    contents: Mutex<(Pointers, Commands)>,
+    contents: Mutex<(Contacts, Commands)>,
     wake: Box<dyn Fn() + Send + Sync>,
     woken: AtomicBool,
     closed: AtomicBool,

@@ -7,11 +7,11 @@ mod address;
 mod announcer;
 mod calibration;
 mod commands;
+mod contacts;
 mod control;
 mod fault;
 mod inbox;
 mod packet;
-mod pointers;
 mod reader;
 #[cfg(test)]
 mod tests;

@@ -2,12 +2,12 @@
 
 use std::io::ErrorKind;
 use std::net::{SocketAddr, UdpSocket};
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rosc::OscMessage;
 
-use super::fault::{Fault, Faults};
+use super::fault::{self, Fault};
 use super::inbox::{Inbox, Update};
 use super::tuio::Trackers;
 use super::{control, packet};
@@ -41,26 +41,24 @@ pub(super) struct Reader {
     inbox: Arc<Inbox>,
     trackers: Trackers,
     updates: Vec<Update>,
-    faults: Faults,
 }
 
 impl Reader {
     pub fn new(protocols: Protocols, inbox: Arc<Inbox>) -> Self {
-        Self { protocols, inbox, trackers: Trackers::default(), updates: Vec::new(), faults: Faults::default() }
+        Self { protocols, inbox, trackers: Trackers::default(), updates: Vec::new() }
     }
 
     /// Reads until the inbox closes. The socket must time out after [`CLOSE_POLL`].
     pub fn run(mut self, socket: &UdpSocket) {
         use ErrorKind::{ConnectionReset, Interrupted, TimedOut, WouldBlock};
         let mut buffer = vec![0; MAX_DATAGRAM_BYTES];
-        let first_failure = Once::new();
         while !self.inbox.is_closed() {
             match socket.recv_from(&mut buffer) {
                 Ok((length, sender)) => self.receive(&buffer[..length], sender, Instant::now()),
                 // Windows reports a peer's closed port as a reset, though the socket is still good.
                 Err(error) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted | ConnectionReset) => {}
                 Err(error) => {
-                    first_failure.call_once(|| log::warn!("cannot receive {}: {error}", self.protocols.name()));
+                    log::warn!("cannot receive {}: {error}", self.protocols.name());
                     // The network may come back; until then, do not spin.
                     std::thread::sleep(CLOSE_POLL);
                 }
@@ -72,11 +70,11 @@ impl Reader {
         let result = packet::decode(datagram).and_then(|messages| {
             for message in &messages {
                 let result = self.interpret(message, sender, now);
-                self.faults.log(result, sender);
+                fault::report(result, sender);
             }
             if self.updates.is_empty() { Ok(()) } else { self.inbox.deliver(self.updates.drain(..), now) }
         });
-        self.faults.log(result, sender);
+        fault::report(result, sender);
     }
 
     fn interpret(&mut self, message: &OscMessage, sender: SocketAddr, now: Instant) -> Result<(), Fault> {

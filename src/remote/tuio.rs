@@ -8,10 +8,10 @@ use std::time::Instant;
 
 use rosc::OscType;
 
+use super::contacts::{Key, MAX_CONTACTS, Press, Sample, TIMEOUT};
 use super::fault::Fault;
 use super::inbox::Update;
 use super::packet::{integer, position};
-use super::pointers::{Key, MAX_CONTACTS, Press, Sample, TIMEOUT};
 
 pub(super) const MAX_TRACKERS: usize = 16;
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Viewport;
+use super::{Viewport, dyes};
 use crate::{
     atlas::{Art, Atlas, Coat, Look},
     colour::Pixel,
     kernel::Stamp,
-    show::settings::Settings,
+    show::Show,
     text::fonts::{Missing, Typeface},
 };
 
@@ -26,13 +26,13 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn readout(settings: &Settings, viewport: Viewport) -> Result<Self> {
+    pub fn readout(show: &Show, viewport: Viewport) -> Result<Self> {
         // Several coats of the background part the label from the field behind it.
-        let halo = Coat::glow(settings.background, 1.0, viewport.device(4.0));
+        let halo = Coat::glow(dyes::HALO, 1.0, viewport.device(4.0));
         Ok(Self {
-            face: Typeface::new(&settings.field.font, false)?,
+            face: show.face(&show.settings.field.font, false)?,
             size: viewport.type_size(READOUT_SIZE)?,
-            look: Look::plain(settings.field.readout_colour).over(halo).over(halo).over(halo),
+            look: Look::plain(dyes::READOUT).over(halo).over(halo).over(halo),
             alphabet: "0123456789[]:xyVORTEXSINK",
         })
     }

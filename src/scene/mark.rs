@@ -8,7 +8,7 @@ use zeno::Transform;
 use super::{Hanging, Viewport};
 use crate::{
     atlas::{Atlas, Shape},
-    show::settings::Settings,
+    show::Show,
     sigil::{self, Sigil},
     text::fonts::{Missing, Typeface},
 };
@@ -42,32 +42,32 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn new(settings: &Settings, viewport: Viewport, cloth: Option<&Hanging>) -> Result<Option<Self>> {
-        let mark = &settings.mark;
+    pub fn new(show: &Show, viewport: Viewport, cloth: Option<&Hanging>) -> Result<Option<Self>> {
+        let mark = &show.settings.mark;
         if !mark.enabled {
             return Ok(None);
         }
         let figure = match (mark.intent.as_str(), mark.text.as_str()) {
             ("", text) => {
                 let text = if text.is_empty() { DEFAULT_TEXT } else { text };
-                Figure::Text(text.replace(char::is_control, " "), Typeface::new(&mark.font, true)?)
+                Figure::Text(text.replace(char::is_control, " "), show.face(&mark.font, true)?)
             }
             (intent, _) => Figure::Intent(intent.to_owned()),
         };
-        let canvas = viewport.logical();
+        let canvas = viewport.area;
         let area = cloth.map_or(canvas, Hanging::size);
         let room = [0, 1].map(|axis| viewport.device((area[axis] * mark.size).min(canvas[axis] * LARGEST)));
         let style = sigil::Style { method: mark.method, reflect: mark.reflect, join: mark.join };
         Ok(Some(Self { figure, style, stroke: mark.stroke as f32, room }))
     }
 
-    pub fn sigil_of(&self, intent: &str) -> Option<Mark> {
+    /// The mark as the sigil of a message, or as it is if the message makes none.
+    pub fn sigil_of(&self, intent: &str) -> Result<Mark> {
         let figure = Figure::Intent(intent.chars().take(500).collect());
+        let by =
+            |method| Mark::new(&Self { figure: figure.clone(), style: sigil::Style { method, ..self.style }, ..*self });
         // Spare's method needs a consonant; the wheel takes any letter.
-        let mut methods = [self.style.method, sigil::Method::Wheel].into_iter();
-        methods.find_map(|method| {
-            Mark::new(&Self { figure: figure.clone(), style: sigil::Style { method, ..self.style }, ..*self }).ok()
-        })
+        by(self.style.method).or_else(|_| by(sigil::Method::Wheel)).or_else(|_| Mark::new(self))
     }
 }
 

@@ -1,6 +1,7 @@
-//! A show laid out on a viewport: its atlases, and the kernel parameters that do not change with time.
+//! A show laid out on a viewport: all that its layout settings decide. Live settings are read afresh in each step.
 
 mod cloth;
+pub mod dyes;
 mod field;
 mod lettering;
 mod mark;
@@ -12,13 +13,20 @@ use std::sync::Arc;
 use anyhow::Result;
 use bytemuck::Zeroable;
 pub use cloth::Hanging;
-pub use field::CellTiles;
+pub use field::{CellTiles, rules as field_rules};
 pub use lettering::Lettering;
 pub use mark::Mark;
 pub use sheet::{Sheet, Typesetting};
 pub use viewport::{Region, Viewport};
 
-use crate::{kernel::Params, show::Show};
+use crate::{
+    kernel::Params,
+    later::Later,
+    show::{Show, settings::Settings},
+};
+
+/// What a puzzle's cloth shrinks by in each try at holding all the hidden letters on one page.
+const PUZZLE_SHRINK: f64 = 0.96;
 
 /// A part that is slow to make, kept with all that it was made from so that the next scene can reuse it.
 pub struct Made<Recipe, Part> {
@@ -37,47 +45,87 @@ impl<Recipe: PartialEq, Part> Made<Recipe, Part> {
 }
 
 pub struct Scene {
-    pub show: Show,
     pub viewport: Viewport,
-    pub params: Params,
-    pub hanging: Option<Hanging>,
-    pub typesetting: Option<Typesetting>,
+    pub typesetting: Option<Arc<Typesetting>>,
     pub cells: Option<Made<field::Recipe, CellTiles>>,
     pub readout: Option<Made<lettering::Recipe, Lettering>>,
     pub mark: Option<Made<mark::Recipe, Mark>>,
+    /// The mark as the sigil of the hidden message.
+    pub solved_mark: Option<Made<(mark::Recipe, String), Later<Mark>>>,
 }
 
 impl Scene {
-    pub fn new(show: Show, viewport: Viewport, earlier: Option<&Self>) -> Result<Self> {
+    pub fn new(show: &Show, viewport: Viewport, earlier: Option<&Self>) -> Result<Self> {
         let settings = &show.settings;
-        let hanging = settings.cloth.enabled.then(|| Hanging::new(&show, viewport)).transpose()?;
-        let mut params = Params::zeroed();
-        params.flow = field::flow(settings, viewport)?;
-        if let Some(hanging) = &hanging {
-            params.cloth = hanging.physics(&show);
-            params.ink = cloth::ink(settings, viewport);
-        }
-        let (mut cells, mut readout) = (None, None);
-        if settings.field.enabled {
-            let recipe = field::Recipe::new(settings, viewport)?;
-            params.field = recipe.params(&show, viewport, hanging.as_ref())?;
-            cells = Some(Made::new(recipe, earlier.and_then(|it| it.cells.as_ref()), |it| Ok(it.tiles()))?);
-            if settings.field.readout {
-                let recipe = lettering::Recipe::readout(settings, viewport)?;
-                readout = Some(Made::new(recipe, earlier.and_then(|it| it.readout.as_ref()), Lettering::new)?);
-            }
-        }
-        let mark = mark::Recipe::new(settings, viewport, hanging.as_ref())?
-            .map(|recipe| Made::new(recipe, earlier.and_then(|it| it.mark.as_ref()), Mark::new))
-            .transpose()?;
-        let typesetting = hanging.map(|hanging| Typesetting::new(&show, viewport, hanging)).transpose()?;
-        Ok(Self { show, viewport, params, hanging, typesetting, cells, readout, mark })
+        field::check_limits(settings, viewport)?;
+        let typesetting = settings.cloth.enabled.then(|| typeset(show, viewport).map(Arc::new)).transpose()?;
+        let cells = settings.field.enabled.then(|| {
+            let earlier = earlier.and_then(|it| it.cells.as_ref());
+            Made::new(field::Recipe::new(show, viewport)?, earlier, |recipe| Ok(recipe.tiles()))
+        });
+        let readout = (settings.field.enabled && settings.field.readout).then(|| {
+            let earlier = earlier.and_then(|it| it.readout.as_ref());
+            Made::new(lettering::Recipe::readout(show, viewport)?, earlier, Lettering::new)
+        });
+        let mark_recipe = mark::Recipe::new(show, viewport, typesetting.as_ref().map(|it| &it.hanging))?;
+        let solved_mark = mark_recipe.clone().zip(show.secret.as_ref()).map(|(recipe, secret)| {
+            let earlier = earlier.and_then(|it| it.solved_mark.as_ref());
+            Made::new((recipe, secret.message().to_owned()), earlier, |both| {
+                let (recipe, message) = both.clone();
+                Ok(Later::new("the message's sigil", move || recipe.sigil_of(&message)))
+            })
+        });
+        let mark = mark_recipe.map(|recipe| Made::new(recipe, earlier.and_then(|it| it.mark.as_ref()), Mark::new));
+        Ok(Self {
+            viewport,
+            typesetting,
+            cells: cells.transpose()?,
+            readout: readout.transpose()?,
+            mark: mark.transpose()?,
+            solved_mark: solved_mark.transpose()?,
+        })
     }
 
-    /// The mark as the sigil of the hidden message, if the message makes one.
-    pub fn solved_mark(&self) -> Option<Mark> {
-        self.mark.as_ref()?.recipe.sigil_of(self.show.secret.as_ref()?.message())
+    /// The cloth, where the settings put it now.
+    pub fn hanging(&self, settings: &Settings) -> Option<Hanging> {
+        self.typesetting.as_ref().map(|it| it.hanging.placed(settings, self.viewport))
     }
+
+    /// Writes all that the kernels need, except what the clock and the pointers decide.
+    pub fn write_params(&self, settings: &Settings, params: &mut Params) {
+        let viewport = self.viewport;
+        let hanging = self.hanging(settings);
+        params.flow = field::flow(settings, viewport);
+        params.field =
+            self.cells.as_ref().map_or(Zeroable::zeroed(), |_| field::rules(settings, viewport, hanging.as_ref()));
+        params.cloth = hanging.map_or(Zeroable::zeroed(), |hanging| hanging.physics(settings, viewport));
+        params.ink.levels = single([settings.ink.stirred_above, settings.ink.bright_above]);
+        params.ink.scale = viewport.scale as f32;
+        if let Some((hanging, typesetting)) = hanging.zip(self.typesetting.as_ref()) {
+            // The glyphs were put on whole pixels where the cloth was laid out, so it moves by whole pixels.
+            let moved = |axis: usize| viewport.device(hanging.origin[axis] - typesetting.hanging.origin[axis]);
+            params.ink.shift = [0, 1].map(|axis| viewport.inset()[axis] + moved(axis).round() - moved(axis));
+        }
+    }
+}
+
+/// A puzzle's cloth shrinks until one page holds all the hidden letters, if that leaves them large enough to read.
+pub fn typeset(show: &Show, viewport: Viewport) -> Result<Typesetting> {
+    let usual = Typesetting::new(show, viewport, Hanging::new(show, viewport)?)?;
+    if !show.settings.cloth.shrink || usual.has_secret_on_one_page() {
+        return Ok(usual);
+    }
+    let mut hanging = usual.hanging;
+    while let Ok(Some(smaller)) = Hanging::shrunk(show, viewport, hanging.zoom * PUZZLE_SHRINK) {
+        if smaller.grid != hanging.grid {
+            let typesetting = Typesetting::new(show, viewport, smaller)?;
+            if typesetting.has_secret_on_one_page() {
+                return Ok(typesetting);
+            }
+        }
+        hanging = smaller;
+    }
+    Ok(usual)
 }
 
 /// Kernels work in single precision.

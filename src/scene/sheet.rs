@@ -4,17 +4,16 @@ use std::{collections::HashMap, sync::Arc};
 
 use anyhow::Result;
 
-use super::{Hanging, Viewport};
+use super::{Hanging, Viewport, cloth::BLANK_OVERHANG, dyes};
 use crate::{
     atlas::{Art, Atlas, Coat, Look, Shape},
-    colour::Colour,
     kernel::{self, Glyph},
     secret::Secret,
     show::{
         Show,
-        settings::{Align, Ink, Settings},
+        settings::{Align, Settings},
     },
-    text::{fonts::Typeface, page::Format},
+    text::page::Format,
 };
 
 /// Tiles for each shape: one for each level of energy.
@@ -35,7 +34,7 @@ pub struct Typesetting {
     pub text: Arc<str>,
     pub zones: [u32; 2],
     secret: Option<Arc<Secret>>,
-    hanging: Hanging,
+    pub hanging: Hanging,
     scale: f64,
     /// Columns left blank at each side.
     margin: u32,
@@ -47,26 +46,23 @@ impl Typesetting {
     pub fn new(show: &Show, viewport: Viewport, hanging: Hanging) -> Result<Self> {
         let Settings { text, cloth, ink, secret, .. } = &show.settings;
         // A cloth just as wide as the canvas would have its outer letters cut in half.
-        let overhang = (hanging.size()[0] - viewport.logical()[0]) / hanging.pitch[0];
-        let margin = u32::from((0.25..2.25).contains(&overhang) && hanging.grid[0] > 2);
-        let fixed = [cloth.columns, cloth.rows].map(|count| count > 0);
-        let cut = |axis: usize| hanging.size()[axis] - 2.25 * hanging.pitch[axis] > viewport.logical()[axis];
-        if (0..2).any(|axis| fixed[axis] && cut(axis)) {
-            log::warn!(
-                "the cloth is larger than the canvas; to see all its words, lower --scale, or set cloth.columns and cloth.rows to 0"
-            );
-        }
+        let overhang = (hanging.size()[0] - viewport.area[0]) / hanging.pitch[0];
+        let margin = u32::from((0.25..BLANK_OVERHANG).contains(&overhang) && hanging.grid[0] > 2);
+        let device = |logical: f64| viewport.device(logical * hanging.zoom);
         let format = Format {
-            face: Typeface::new(&text.font, text.bold)?,
-            size: viewport.type_size(text.size * cloth.cell_height)?,
-            cell: viewport.device(cloth.cell_width),
+            face: show.face(&text.font, text.bold)?,
+            size: viewport.type_size(text.size * cloth.cell_height * hanging.zoom)?,
+            cell: device(cloth.cell_width),
             columns: hanging.grid[0] - 2 * margin,
             rows: hanging.grid[1],
             centred: text.align == Align::Centre,
             repeat: text.repeat,
         };
-        let levels = [(0.0, ink.rest_opacity), (0.5, ink.stirred_opacity), (1.0, ink.bright_opacity)];
-        let glow = Coat::glow(secret.colour, 0.9, viewport.device(ink.glow * 1.4));
+        let look = |level: u32| {
+            let energy = f64::from(level) / f64::from(LEVELS - 1);
+            let split = device(ink.split + (ink.bright_split - ink.split) * energy);
+            Arc::new(split_look(dyes::INK + level, split, device(ink.glow * energy)))
+        };
         Ok(Self {
             format,
             text: show.text.clone(),
@@ -75,13 +71,27 @@ impl Typesetting {
             hanging,
             scale: viewport.scale,
             margin,
-            levels: levels.map(|(energy, opacity)| Arc::new(split_look(ink, viewport, energy, opacity))),
-            revealed: Arc::new(Look { opacity: 0.95, ..Look::plain(secret.colour).over(glow) }),
+            levels: [0, 1, 2].map(look),
+            revealed: Arc::new(Look::plain(dyes::SECRET).over(Coat::glow(0, 0.9, device(ink.glow * 1.4)))),
         })
     }
 
+    /// Where the hidden letters lie in the text.
+    pub fn hidden_letters(&self) -> &[u32] {
+        self.secret.as_ref().map_or(&[], |secret| &secret.positions)
+    }
+
+    pub fn has_secret_on_one_page(&self) -> bool {
+        let letters = self.hidden_letters();
+        let Some((&first, &last)) = letters.first().zip(letters.last()) else { return true };
+        self.format
+            .page_starts(&self.text, 0)
+            .find(|&start| start > first as usize)
+            .is_none_or(|next| next > last as usize)
+    }
+
     pub fn sheet(&self, start: usize) -> Result<Sheet> {
-        let positions = self.secret.as_ref().map_or(&[][..], |secret| &secret.positions);
+        let positions = self.hidden_letters();
         let (mut glyphs, mut secrets) = (Vec::new(), Vec::new());
         let page = self.format.page(&self.text, start, |row, sort| {
             let column = sort.column + self.margin as f32;
@@ -123,11 +133,10 @@ impl Typesetting {
     }
 }
 
-/// The ink between its two fringes, at an energy from 0 to 1.
-fn split_look(ink: &Ink, viewport: Viewport, energy: f64, opacity: f64) -> Look {
-    let split = viewport.device(ink.split + (ink.bright_split - ink.split) * energy);
-    let fringe = |colour: Colour, shift: f32| Coat { shift, opacity: 0.85, ..Coat::solid(colour) };
-    let fringes = [fringe(ink.left_colour, -split), fringe(ink.right_colour, split)];
-    let coats = fringes.into_iter().filter(|_| split > 0.0).chain([Coat::solid(ink.colour)]).collect();
-    Look { coats, opacity: opacity as f32 }.over(Coat::glow(ink.glow_colour, 0.85, viewport.device(ink.glow * energy)))
+/// The ink between its two fringes, over its glow. Lengths are device pixels.
+fn split_look(dye: u32, split: f32, glow: f32) -> Look {
+    let fringe = |colour: usize, shift: f32| Coat { shift, opacity: 0.85, ..Coat::solid(colour) };
+    let fringes = [fringe(dyes::LEFT_FRINGE, -split), fringe(dyes::RIGHT_FRINGE, split)];
+    let coats = fringes.into_iter().filter(|_| split > 0.0).chain([Coat::solid(0)]).collect();
+    Look { coats, dye }.over(Coat::glow(dyes::GLOW, 0.85, glow))
 }

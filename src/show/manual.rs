@@ -7,6 +7,7 @@ use super::{
     Show,
     schema::Rule,
     settings::{Settings, VERSION},
+    value::{Cost, Setting},
 };
 
 /// A setting's name, its rule, and its value unless it is left out.
@@ -30,7 +31,7 @@ pub fn starter(preset: &str) -> Result<String> {
         "# A glyphloom show. To change a setting, remove the # before it. A running window follows each save.\n\
          # Lengths are logical pixels, and a step is 1/60 s.\n\nversion = {VERSION}\nextends = \"{preset}\"\n"
     );
-    for (table, rule, entries) in sections(&Show::open(preset)?.settings)? {
+    for (table, rule, entries) in sections(&Show::preset(preset)?.settings)? {
         if !table.is_empty() {
             file += &format!("\n## {}\n[{table}]\n", rule.description());
         }
@@ -45,20 +46,28 @@ pub fn starter(preset: &str) -> Result<String> {
 /// The reference page, in Markdown.
 pub fn reference() -> Result<String> {
     let mut page = String::from(
-        "# Settings\n\nLengths are logical pixels, and a step is 1/60 s. `glyphloom settings` prints this page.\n",
+        "# Settings\n\nLengths are logical pixels, and a step is 1/60 s. `glyphloom settings` prints this page.\n\n\
+         In a running show, a *live* setting takes effect in the next step. A *layout* setting lays the show out again, and\n\
+         the cloth keeps its motion. An *asset* setting loads a file or a font as well.\n",
     );
     for (table, rule, entries) in sections(&Settings::default())? {
         if !table.is_empty() {
             page += &format!("\n## [{table}]\n\n{}\n", rule.description());
         }
-        page += "\n| Setting | Default | Allowed | Meaning |\n|---|---|---|---|\n";
+        page += "\n| Setting | Default | Allowed | Change | Meaning |\n|---|---|---|---|---|\n";
         for (name, rule, value) in entries {
             let default = match value {
                 Some(Value::Float(number)) => format!("`{}`", (number * 1e4).round() / 1e4),
                 Some(value) => format!("`{}`", value.to_string().replace('|', "\\|")),
                 None => String::new(),
             };
-            page += &format!("| `{name}` | {default} | {} | {} |\n", rule.allowed(), rule.description());
+            let key = if table.is_empty() { name.into() } else { format!("{table}.{name}") };
+            let cost = match Setting::find(&key).map(|setting| setting.cost) {
+                Some(Cost::Live) => "live",
+                Some(Cost::Asset) => "asset",
+                _ => "layout",
+            };
+            page += &format!("| `{name}` | {default} | {} | {cost} | {} |\n", rule.allowed(), rule.description());
         }
     }
     Ok(page)

@@ -6,7 +6,10 @@ use std::sync::LazyLock;
 use serde_json::Value as Json;
 use toml::{Table, Value};
 
-use super::settings::{Settings, VERSION};
+use super::{
+    settings::{SETTINGS, Settings},
+    value::Setting,
+};
 use crate::colour::Colour;
 
 pub static SCHEMA: LazyLock<Json> = LazyLock::new(|| {
@@ -70,10 +73,14 @@ impl Rule {
             "integer" => format!("a whole number from {least} to {greatest}"),
             "number" => format!("a number from {least} to {greatest}"),
             "array" => {
-                let count = self.0["maxItems"].as_u64().map(|count| format!(" of {count}")).unwrap_or_default();
+                let count = match (self.0["minItems"].as_u64(), self.0["maxItems"].as_u64()) {
+                    (Some(_), Some(count)) => format!(" of {count}"),
+                    (None, Some(most)) => format!(" of up to {most}"),
+                    _ => String::new(),
+                };
                 format!("a list{count}, each {}", Self(&self.0["items"]).allowed())
             }
-            _ if self.0["format"] == "colour" => "a colour, \"#rrggbb\"".into(),
+            _ if self.0["format"] == "colour" => "a colour, such as \"#39ff14\"".into(),
             _ if !self.choices().is_empty() => format!("one of {}", self.choices().join(", ")),
             _ => match (self.0["minLength"].as_u64().unwrap_or(0), self.0["maxLength"].as_u64()) {
                 (_, None) => "text".into(),
@@ -106,12 +113,8 @@ impl Rule {
 }
 
 /// The dotted key of every setting.
-pub fn keys() -> Vec<String> {
-    let of_table = |(table, rule): (&str, Rule)| match rule.kind() {
-        "object" => rule.children().map(|(name, _)| format!("{table}.{name}")).collect(),
-        _ => vec![table.to_owned()],
-    };
-    Rule::root().children().flat_map(of_table).collect()
+pub fn keys() -> impl Iterator<Item = &'static str> {
+    SETTINGS.iter().map(|setting| setting.key)
 }
 
 pub fn nearest<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> &'a str {
@@ -125,37 +128,32 @@ pub fn nearest<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> &'a str
     names.min_by_key(|name| distance(name)).unwrap_or_default()
 }
 
-pub fn validate(table: &Table) -> Result<(), Fault> {
-    // A newer show may have keys that this release lacks, so its version is the thing to report.
-    if let Some(version) = table.get("version").and_then(Value::as_integer).filter(|&it| it > VERSION.into()) {
-        let problem = format!("this show is format {version}, and this glyphloom reads up to {VERSION}; upgrade it");
-        return Err(Fault { key: "version".into(), problem });
-    }
-    validate_table(table, "")
+/// The values in a table and the tables that it should have, under their dotted keys.
+pub fn flatten(table: Table, prefix: &str) -> Vec<(String, Value)> {
+    let entry = |(name, value): (String, Value)| {
+        // A quoted name with a dot in it is not a dotted key.
+        let key = if name.contains('.') { format!("{prefix}\"{name}\"") } else { format!("{prefix}{name}") };
+        match value {
+            Value::Table(inner) if Rule::find(&key).is_some_and(|rule| rule.kind() == "object") => {
+                flatten(inner, &format!("{key}."))
+            }
+            value => vec![(key, value)],
+        }
+    };
+    table.into_iter().flat_map(entry).collect()
 }
 
-fn validate_table(table: &Table, prefix: &str) -> Result<(), Fault> {
-    for (name, value) in table {
-        let key = format!("{prefix}{name}");
-        let problem = match (Rule::find(&key).filter(|_| !name.contains('.')), value) {
-            (Some(rule), Value::Table(inner)) if rule.kind() == "object" => {
-                validate_table(inner, &format!("{key}."))?;
-                continue;
-            }
-            (Some(rule), _) if rule.accepts(value) => continue,
-            (Some(rule), _) => {
-                let found: String = value.to_string().chars().take(40).collect();
-                format!("expected {}, found {found}", rule.allowed())
-            }
-            (None, _) => {
-                let (settings, tables) = (keys(), Rule::root().children().map(|(name, _)| name));
-                format!(
-                    "no such setting; did you mean `{}`?",
-                    nearest(&key, settings.iter().map(|it| &**it).chain(tables))
-                )
-            }
-        };
-        return Err(Fault { key, problem });
-    }
-    Ok(())
+pub fn validate(key: &str, value: &Value) -> Result<&'static Setting, Fault> {
+    let problem = match (Rule::find(key), Setting::find(key)) {
+        (Some(rule), Some(setting)) if rule.accepts(value) => return Ok(setting),
+        (Some(rule), _) => {
+            let found: String = value.to_string().chars().take(40).collect();
+            format!("expected {}, found {found}", rule.allowed())
+        }
+        (None, _) => {
+            let tables = Rule::root().children().map(|(name, _)| name);
+            format!("no such setting; did you mean `{}`?", nearest(key, keys().chain(tables)))
+        }
+    };
+    Err(Fault { key: key.into(), problem })
 }

@@ -1,428 +1,418 @@
-//! Every setting, written once as `name: type = default => [least, greatest];` under its description.
-//! Validation, `init`, the reference page and the JSON Schema are all made from this file.
+//! Every setting, written once as `Cost name: type = default => [least, greatest];` under its description.
+//! Validation, edits, `init`, the reference page and the JSON Schema are all made from this file.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{
+    define::settings,
+    palette::{self, Palette},
+};
 use crate::{colour::Colour, kernel, limits, sigil};
 
 /// The show format that this release writes, and the newest that it reads.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
-macro_rules! tables {
-    ($($table:ident {
-        $($(#[$about:meta])* $name:ident: $kind:ty = $default:expr $(=> [$least:expr, $greatest:expr])?;)*
-    })*) => {$(
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-        #[serde(default, deny_unknown_fields)]
-        pub struct $table {
-            $($(#[$about])* $(#[schemars(range(min = $least, max = $greatest))])? pub $name: $kind,)*
-        }
-
-        impl Default for $table {
-            fn default() -> Self {
-                Self { $($name: $default,)* }
-            }
-        }
-    )*};
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Blend {
+    #[default]
     Light,
     Ink,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Align {
+    #[default]
     Start,
     Centre,
 }
 
-tables! {
-    Settings {
-        /// The version of the show format.
-        version: u32 = VERSION => [1, VERSION];
+settings! {
+    {
+        /// The version of the show format. A show that leaves it out is format 1.
+        Layout version: u32 = VERSION => [1, VERSION];
         /// The preset that this show starts from.
-        extends: String = String::new();
+        Layout extends: String = String::new();
         /// The seed of everything random.
-        seed: u32 = 0 => [0, u32::MAX];
+        Layout seed: u32 = 0 => [0, u32::MAX];
+        /// The ground, the ink and any accents. Every colour that the show does not set itself is mixed from these.
+        #[schemars(length(max = palette::MOST_COLOURS))]
+        Live palette: Palette = Palette::default();
         /// The colour behind everything.
-        background: Colour = Colour::hex(0x050508);
+        Live background: Colour = Colour::hex(0x050508);
         /// Stills the cloth and the mark, and halves the packets' speed. Left out, an ordinary window follows the system.
-        reduced_motion: Option<bool> = None;
-        /// The grid of glyphs at the back, and the packets that ride it.
-        field: Field = Field::default();
-        /// Which glyph, colour and opacity each cell of the field gets.
-        cells: Cells = Cells::default();
-        /// The slow flow that drives the field and the wind.
-        noise: Noise = Noise::default();
-        /// What a pointer does to the field.
-        pointer: Pointer = Pointer::default();
-        /// The size and physics of the cloth in front.
-        cloth: Cloth = Cloth::default();
-        /// How the field blows the cloth.
-        wind: Wind = Wind::default();
-        /// The words on the cloth.
-        text: Text = Text::default();
-        /// How the cloth's glyphs look, at rest and in motion.
-        ink: Ink = Ink::default();
-        /// The breathing mark between the field and the cloth.
-        mark: Mark = Mark::default();
-        /// The hidden message. `glyphloom hide` writes the positions and the seals.
-        secret: Secret = Secret::default();
-        /// How TUIO and OSC positions map onto the canvas.
-        tracker: Tracker = Tracker::default();
+        Layout reduced_motion: Option<bool> = None;
     }
 
-    Field {
+    /// The grid of glyphs at the back, and the packets that ride it.
+    field: Field {
         /// Whether the field is drawn.
-        enabled: bool = true;
+        Layout enabled: bool = true;
         /// Multiplies the opacity of every cell.
-        opacity: f64 = 1.0 => [0.0, 4.0];
+        Live opacity: f64 = 1.0 => [0.0, 4.0];
         /// How much the field dims behind the cloth.
-        shade: f64 = 0.0 => [0.0, 1.0];
+        Live shade: f64 = 0.0 => [0.0, 1.0];
         /// `light` adds the glyphs to the background; `ink` covers it, for light backgrounds.
-        blend: Blend = Blend::Light;
+        Live blend: Blend = Blend::Light;
         /// An installed family or a font file. Empty is the built-in DejaVu Sans Mono.
-        font: String = String::new();
+        Asset font: String = String::new();
         /// The size of the type, in pixels.
-        font_size: f64 = 14.0 => [3.0, 200.0];
+        Layout font_size: f64 = 14.0 => [3.0, 200.0];
         /// A cell's width, as a multiple of the type size.
-        cell_width: f64 = 0.7 => [0.3, 2.0];
+        Layout cell_width: f64 = 0.7 => [0.3, 2.0];
         /// A cell's height, as a multiple of the type size.
-        cell_height: f64 = 1.2 => [0.5, 2.0];
+        Layout cell_height: f64 = 1.2 => [0.5, 2.0];
         /// How many packets ride the field.
-        packets: u32 = 90 => [0, limits::PACKETS];
+        Layout packets: u32 = 90 => [0, limits::PACKETS];
         /// A packet's speed in a flow of strength 1, in pixels a second.
-        packet_speed: f64 = 160.0 => [0.0, 5000.0];
+        Live packet_speed: f64 = 160.0 => [0.0, 5000.0];
         /// Seconds before a packet fades and starts elsewhere. With 0 they never do, and soon merge.
-        packet_lifetime: f64 = 6.0 => [0.0, 600.0];
+        Live packet_lifetime: f64 = 6.0 => [0.0, 600.0];
         /// Packets start from this many wandering points, as streams. With 0 they start anywhere.
-        springs: u32 = 0 => [0, 100_000];
+        Live springs: u32 = 0 => [0, 100_000];
         /// The chance in each step that a packet changes its digit.
-        digit_change: f64 = 0.05 => [0.0, 1.0];
+        Live digit_change: f64 = 0.05 => [0.0, 1.0];
         /// The heat that a trail loses in a second, from 1.
-        cooling: f64 = 2.6 => [0.05, 60.0];
+        Live cooling: f64 = 2.6 => [0.05, 60.0];
         /// A canvas narrower than this many pixels gets smaller type and fewer packets.
-        narrow_below: f64 = 800.0 => [0.0, 32768.0];
+        Layout narrow_below: f64 = 800.0 => [0.0, 32768.0];
         /// The type size on a narrow canvas, as a share of `font_size`.
-        narrow_type: f64 = 0.8572 => [0.5, 1.0];
+        Layout narrow_type: f64 = 0.8572 => [0.5, 1.0];
         /// The share of the packets that a narrow canvas keeps.
-        narrow_packets: f64 = 0.4444 => [0.0, 1.0];
+        Layout narrow_packets: f64 = 0.4444 => [0.0, 1.0];
         /// Whether each pointer shows its position and mode.
-        readout: bool = true;
+        Layout readout: bool = true;
         /// The readout's colour.
-        readout_colour: Colour = Colour::hex(0xffb000);
+        Live readout_colour: Colour = Colour::hex(0xffb000);
         /// The readout's opacity.
-        readout_opacity: f64 = 0.9 => [0.0, 1.0];
+        Live readout_opacity: f64 = 0.9 => [0.0, 1.0];
     }
 
-    Cells {
+    /// Which glyph, colour and opacity each cell of the field gets.
+    cells: Cells {
         /// The glyphs for a flow that is level, falling, upright and rising.
         #[schemars(length(min = 4, max = 4))]
-        lines: String = "-\\|/".into();
+        Layout lines: String = "-\\|/".into();
         /// The glyph where the flow is calm.
         #[schemars(length(min = 1, max = 1))]
-        calm: String = "·".into();
+        Layout calm: String = "·".into();
         /// The glyphs that take turns where the flow is hot.
         #[schemars(length(min = 1, max = kernel::TILE_TRAIL - kernel::TILE_HOT))]
-        hot: String = "+*#@".into();
+        Layout hot: String = "+*#@".into();
         /// The glyphs that packets carry.
         #[schemars(length(min = 1, max = kernel::TILE_HEAD - kernel::TILE_TRAIL))]
-        digits: String = "0123456789ABCDEF".into();
+        Layout digits: String = "0123456789ABCDEF".into();
         /// The colour of calm cells.
-        calm_colour: Colour = Colour::hex(0x0e4a22);
+        Live calm_colour: Colour = Colour::hex(0x0e4a22);
         /// The colour of ordinary lines.
-        line_colour: Colour = Colour::hex(0x39ff14);
+        Live line_colour: Colour = Colour::hex(0x39ff14);
         /// The colour of strong lines and hot glyphs.
-        strong_colour: Colour = Colour::hex(0xc8ffd4);
+        Live strong_colour: Colour = Colour::hex(0xc8ffd4);
         /// The colour of a packet's trail.
-        trail_colour: Colour = Colour::hex(0xffb000);
+        Live trail_colour: Colour = Colour::hex(0xffb000);
         /// The colour of a packet's head.
-        head_colour: Colour = Colour::WHITE;
+        Live head_colour: Colour = Colour::WHITE;
         /// The width of the packets' glow, in pixels.
-        glow: f64 = 5.0 => [0.0, 20.0];
+        Layout glow: f64 = 5.0 => [0.0, 20.0];
         /// A weaker flow is calm.
-        calm_below: f64 = 0.3 => [0.0, 20.0];
+        Live calm_below: f64 = 0.3 => [0.0, 20.0];
         /// A stronger flow takes the strong colour.
-        strong_above: f64 = 1.6 => [0.0, 20.0];
+        Live strong_above: f64 = 1.6 => [0.0, 20.0];
         /// A stronger flow is hot.
-        hot_above: f64 = 2.6 => [0.0, 20.0];
+        Live hot_above: f64 = 2.6 => [0.0, 20.0];
         /// How many times a second the hot glyphs change.
-        hot_rate: f64 = 8.0 => [0.0, 30.0];
+        Live hot_rate: f64 = 8.0 => [0.0, 30.0];
         /// A cell with more heat shows its packet's digit.
-        trail_above: f64 = 0.05 => [0.0, 1.0];
+        Live trail_above: f64 = 0.05 => [0.0, 1.0];
         /// A cell with more heat takes the head's colour.
-        head_above: f64 = 0.8 => [0.0, 1.0];
+        Live head_above: f64 = 0.8 => [0.0, 1.0];
         /// The opacity of calm cells.
-        calm_opacity: f64 = 0.35 => [0.0, 1.0];
+        Live calm_opacity: f64 = 0.35 => [0.0, 1.0];
         /// A line's opacity is this, plus `line_gain` times the flow's strength.
-        line_opacity: f64 = 0.04 => [0.0, 1.0];
+        Live line_opacity: f64 = 0.04 => [0.0, 1.0];
         /// The opacity that a line gains for each unit of strength.
-        line_gain: f64 = 0.28 => [0.0, 2.0];
+        Live line_gain: f64 = 0.28 => [0.0, 2.0];
         /// The greatest opacity of a line.
-        line_ceiling: f64 = 0.8 => [0.0, 1.0];
+        Live line_ceiling: f64 = 0.8 => [0.0, 1.0];
         /// A hot glyph's opacity for each unit of strength.
-        hot_gain: f64 = 0.18 => [0.0, 2.0];
+        Live hot_gain: f64 = 0.18 => [0.0, 2.0];
         /// The greatest opacity of a hot glyph.
-        hot_ceiling: f64 = 0.55 => [0.0, 1.0];
+        Live hot_ceiling: f64 = 0.55 => [0.0, 1.0];
         /// A trail's opacity is this, plus `trail_gain` times its heat.
-        trail_opacity: f64 = 0.1 => [0.0, 1.0];
+        Live trail_opacity: f64 = 0.1 => [0.0, 1.0];
         /// The opacity that a trail gains at full heat.
-        trail_gain: f64 = 0.6 => [0.0, 2.0];
+        Live trail_gain: f64 = 0.6 => [0.0, 2.0];
     }
 
-    Noise {
+    /// The slow flow that drives the field and the wind.
+    noise: Noise {
         /// The coarse layer's lattice cells per pixel. Higher makes smaller eddies.
-        frequency: f64 = 0.0028 => [0.0001, 0.02];
+        Layout frequency: f64 = 0.0028 => [0.0001, 0.02];
         /// The fine layer's frequency, as a multiple of the coarse one's.
-        fine_ratio: f64 = 2.1 => [1.0, 4.0];
+        Layout fine_ratio: f64 = 2.1 => [1.0, 4.0];
         /// The fine layer's share of the direction.
-        fine_share: f64 = 0.3 => [0.0, 1.0];
+        Live fine_share: f64 = 0.3 => [0.0, 1.0];
         /// How fast the coarse layer scrolls, in lattice cells a second.
-        scroll: f64 = 0.08 => [-2.0, 2.0];
+        Live scroll: f64 = 0.08 => [-2.0, 2.0];
         /// How fast the fine layer scrolls, in lattice cells a second.
-        fine_scroll: f64 = -0.05 => [-2.0, 2.0];
+        Live fine_scroll: f64 = -0.05 => [-2.0, 2.0];
         /// How many full turns of direction the noise spans.
-        turns: f64 = 2.0 => [0.0, 8.0];
+        Live turns: f64 = 2.0 => [0.0, 8.0];
         /// How fast every vector turns, in radians a second.
-        rotation: f64 = 0.1 => [-3.0, 3.0];
+        Live rotation: f64 = 0.1 => [-3.0, 3.0];
         /// The flow's least strength.
-        strength: f64 = 0.35 => [0.0, 5.0];
+        Live strength: f64 = 0.35 => [0.0, 5.0];
         /// The most strength that the fine layer adds.
-        strength_gain: f64 = 0.5 => [0.0, 5.0];
+        Live strength_gain: f64 = 0.5 => [0.0, 5.0];
     }
 
-    Pointer {
+    /// What a pointer does to the field.
+    pointer: Pointer {
         /// The vortex's reach: the sigma of its falloff, in pixels.
-        radius: f64 = 190.0 => [5.0, 5000.0];
+        Live radius: f64 = 190.0 => [5.0, 5000.0];
         /// The vortex's strength. Positive is clockwise.
-        vortex: f64 = 1.7 => [-10.0, 10.0];
+        Live vortex: f64 = 1.7 => [-10.0, 10.0];
         /// Multiplies the vortex while the pointer is pressed.
-        pressed_vortex: f64 = 1.8 => [0.0, 5.0];
+        Live pressed_vortex: f64 = 1.8 => [0.0, 5.0];
         /// The outward flow around a hovering pointer.
-        source: f64 = 0.7 => [-10.0, 10.0];
+        Live source: f64 = 0.7 => [-10.0, 10.0];
         /// The inward flow around a pressed pointer.
-        sink: f64 = 1.2 => [-10.0, 10.0];
+        Live sink: f64 = 1.2 => [-10.0, 10.0];
         /// The flow that the pointer drags along, for each pixel a second of its speed.
-        wind: f64 = 0.0025 => [0.0, 0.02];
+        Live wind: f64 = 0.0025 => [0.0, 0.02];
         /// How quickly the vortex catches up with the pointer, per second.
-        follow: f64 = 10.0 => [0.5, 200.0];
+        Live follow: f64 = 10.0 => [0.5, 200.0];
         /// How quickly the measured speed follows the real one, per second.
-        speed_follow: f64 = 12.0 => [0.5, 200.0];
+        Live speed_follow: f64 = 12.0 => [0.5, 200.0];
         /// The greatest speed that counts, in pixels a second.
-        top_speed: f64 = 5000.0 => [0.0, 20000.0];
+        Live top_speed: f64 = 5000.0 => [0.0, 20000.0];
         /// Movement within this many pixels is jitter, and keeps nothing awake.
-        jitter: f64 = 2.0 => [0.0, 100.0];
+        Live jitter: f64 = 2.0 => [0.0, 100.0];
         /// Whether a vortex wanders by itself while nobody is there.
-        autopilot: bool = true;
+        Live autopilot: bool = true;
         /// Seconds of stillness before a pointer goes idle and the autopilot returns.
-        idle_after: f64 = 2.5 => [0.5, 3600.0];
+        Live idle_after: f64 = 2.5 => [0.5, 3600.0];
         /// Seconds that the autopilot takes to blend in.
-        autopilot_blend: f64 = 2.5 => [0.1, 60.0];
+        Live autopilot_blend: f64 = 2.5 => [0.1, 60.0];
     }
 
-    Cloth {
+    /// The size and physics of the cloth in front.
+    cloth: Cloth {
         /// Whether the cloth is drawn.
-        enabled: bool = true;
+        Layout enabled: bool = true;
         /// Particles across. 0 fits as many as `width` allows.
-        columns: u32 = 88 => [0, limits::CLOTH_SIDE];
+        Layout columns: u32 = 88 => [0, limits::CLOTH_SIDE];
         /// Particles down. 0 fits as many as `height` allows.
-        rows: u32 = 40 => [0, limits::CLOTH_SIDE];
+        Layout rows: u32 = 40 => [0, limits::CLOTH_SIDE];
         /// The share of the canvas's width that a fitted cloth takes.
-        width: f64 = 1.0 => [0.05, 2.0];
+        Layout width: f64 = 1.0 => [0.05, 2.0];
         /// The share of the canvas's height that a fitted cloth takes.
-        height: f64 = 1.0 => [0.05, 2.0];
+        Layout height: f64 = 1.0 => [0.05, 2.0];
         /// A fitted cloth widens to this many columns where the canvas has room, as on a portrait screen.
-        least_columns: u32 = 1 => [1, limits::CLOTH_SIDE];
+        Layout least_columns: u32 = 1 => [1, limits::CLOTH_SIDE];
         /// A fitted cloth lengthens to this many rows where the canvas has room.
-        least_rows: u32 = 1 => [1, limits::CLOTH_SIDE];
+        Layout least_rows: u32 = 1 => [1, limits::CLOTH_SIDE];
+        /// Whether a cloth shrinks to keep its words in view, and a puzzle's letters on one page.
+        Layout shrink: bool = true;
         /// Where the cloth's centre lies, from the canvas's left (0) to its right (1).
-        x: f64 = 0.5 => [-1.0, 2.0];
+        Live x: f64 = 0.5 => [-1.0, 2.0];
         /// Where the cloth's centre lies, from the canvas's top (0) to its bottom (1).
-        y: f64 = 0.5 => [-1.0, 2.0];
+        Live y: f64 = 0.5 => [-1.0, 2.0];
         /// The distance between columns, in pixels.
-        cell_width: f64 = 1080.0 / 87.0 => [2.0, 400.0];
+        Layout cell_width: f64 = 1080.0 / 87.0 => [2.0, 400.0];
         /// The length of a link down, in pixels. It grows for scripts that need taller rows.
-        cell_height: f64 = 480.0 / 39.0 => [2.0, 400.0];
+        Layout cell_height: f64 = 480.0 / 39.0 => [2.0, 400.0];
         /// Gravity, in pixels per step per step.
-        gravity: f64 = 0.18 => [0.0, 5.0];
+        Live gravity: f64 = 0.18 => [0.0, 5.0];
         /// The share of its speed that a particle keeps in each step.
-        damping: f64 = 0.99 => [0.0, 0.999];
+        Live damping: f64 = 0.99 => [0.0, 0.999];
         /// Relaxation passes in each step. More is stiffer.
-        passes: u32 = 10 => [1, 40];
+        Live passes: u32 = 10 => [1, 40];
         /// The shortest a link down may be, in cells.
-        down_least: f64 = 0.02 => [0.0, 1.0];
+        Live down_least: f64 = 0.02 => [0.0, 1.0];
         /// The longest a link down may be, in cells. The cloth hangs at this length.
-        down_most: f64 = 1.1 => [1.0, 4.0];
+        Layout down_most: f64 = 1.1 => [1.0, 4.0];
         /// The shortest a link across may be, in cells.
-        across_least: f64 = 0.6 => [0.0, 1.0];
+        Live across_least: f64 = 0.6 => [0.0, 1.0];
         /// The longest a link across may be, in cells.
-        across_most: f64 = 4.0 => [1.0, 20.0];
+        Live across_most: f64 = 4.0 => [1.0, 20.0];
         /// How far a moving pointer pushes, in pixels.
-        push_radius: f64 = 6000f64.sqrt() => [2.0, 2000.0];
+        Live push_radius: f64 = 6000f64.sqrt() => [2.0, 2000.0];
         /// How hard a moving pointer pushes.
-        push_strength: f64 = 4.2 => [0.0, 50.0];
+        Live push_strength: f64 = 4.2 => [0.0, 50.0];
         /// How near a press must be to grab a particle, in pixels. 0 turns grabbing off.
-        grab_radius: f64 = 20.0 => [0.0, 500.0];
+        Live grab_radius: f64 = 20.0 => [0.0, 500.0];
         /// The share of its energy that a particle keeps in each step.
-        energy_keep: f64 = 0.92 => [0.0, 0.999];
+        Live energy_keep: f64 = 0.92 => [0.0, 0.999];
         /// The energy that a particle gains for each pixel that it moves.
-        energy_gain: f64 = 0.18 => [0.0, 10.0];
+        Live energy_gain: f64 = 0.18 => [0.0, 10.0];
     }
 
-    Wind {
+    /// How the field blows the cloth.
+    wind: Wind {
         /// The force of the field's flow, in pixels per step per step. A cloth over 760 px long gets less in proportion.
-        strength: f64 = 0.0 => [0.0, 1.0];
+        Live strength: f64 = 0.0 => [0.0, 1.0];
         /// The force of a moving or held pointer's vortex on the cloth, in the same unit.
-        vortex: f64 = 0.0 => [0.0, 1.0];
+        Live vortex: f64 = 0.0 => [0.0, 1.0];
         /// How much gusts swell and drop the wind.
-        gust: f64 = 0.8 => [0.0, 4.0];
+        Live gust: f64 = 0.8 => [0.0, 4.0];
         /// The distance between gusts, in pixels.
-        gust_length: f64 = 1100.0 => [50.0, 20000.0];
+        Live gust_length: f64 = 1100.0 => [50.0, 20000.0];
         /// How fast gusts cross the cloth, in pixels a second.
-        gust_speed: f64 = 200.0 => [0.0, 5000.0];
+        Live gust_speed: f64 = 200.0 => [0.0, 5000.0];
+        /// Whether the wind drops near the sides of the canvas, so that it blows no word out of view.
+        Live shelter: bool = true;
     }
 
-    Text {
+    /// The words on the cloth.
+    text: Text {
         /// The words themselves. With neither this nor `file`, the cloth shows a built-in text.
-        words: String = String::new();
+        Layout words: String = String::new();
         /// A text file, from the show's own folder.
-        file: String = String::new();
+        Asset file: String = String::new();
         /// An installed family or a font file. Empty is the built-in DejaVu Sans Mono.
-        font: String = String::new();
+        Asset font: String = String::new();
         /// Whether the type is bold.
-        bold: bool = true;
+        Layout bold: bool = true;
         /// The size of the type, as a multiple of `cloth.cell_height`. For larger words, enlarge the cells instead.
-        size: f64 = 1.2 => [0.2, 3.0];
+        Layout size: f64 = 1.2 => [0.2, 3.0];
         /// Where a short row lies. `start` is the right for right-to-left text.
-        align: Align = Align::Start;
+        Layout align: Align = Align::Start;
         /// Joins the lines of each paragraph, for prose that was saved with hard line breaks.
-        reflow: bool = false;
+        Asset reflow: bool = false;
         /// Whether short text repeats to fill the cloth.
-        repeat: bool = true;
+        Layout repeat: bool = true;
         /// The page to open at.
-        page: u32 = 1 => [1, 1_000_000];
+        Layout page: u32 = 1 => [1, 1_000_000];
         /// Seconds on each page of a long text. With 0, only keys and OSC turn pages.
-        page_time: f64 = 45.0 => [0.0, 86400.0];
+        Live page_time: f64 = 45.0 => [0.0, 86400.0];
         /// Seconds that a page takes to turn.
-        turn_time: f64 = 2.0 => [0.5, 20.0];
+        Live turn_time: f64 = 2.0 => [0.5, 20.0];
     }
 
-    Ink {
+    /// How the cloth's glyphs look, at rest and in motion.
+    ink: Ink {
         /// The colour of the glyphs.
-        colour: Colour = Colour::WHITE;
+        Live colour: Colour = Colour::WHITE;
         /// The colour of their left fringe.
-        left_colour: Colour = Colour::hex(0xff3737);
+        Live left_colour: Colour = Colour::hex(0xff3737);
         /// The colour of their right fringe.
-        right_colour: Colour = Colour::hex(0x3cdce6);
+        Live right_colour: Colour = Colour::hex(0x3cdce6);
         /// How far the fringes lie from a resting glyph, in pixels.
-        split: f64 = 0.5 => [0.0, 8.0];
+        Layout split: f64 = 0.5 => [0.0, 8.0];
         /// How far they lie from a glyph at the highest level.
-        bright_split: f64 = 1.0 => [0.0, 8.0];
+        Layout bright_split: f64 = 1.0 => [0.0, 8.0];
         /// The opacity of resting glyphs.
-        rest_opacity: f64 = 0.62 => [0.0, 1.0];
+        Live rest_opacity: f64 = 0.62 => [0.0, 1.0];
         /// The opacity of glyphs at the middle level.
-        stirred_opacity: f64 = 0.84 => [0.0, 1.0];
+        Live stirred_opacity: f64 = 0.84 => [0.0, 1.0];
         /// The opacity of glyphs at the highest level.
-        bright_opacity: f64 = 1.0 => [0.0, 1.0];
+        Live bright_opacity: f64 = 1.0 => [0.0, 1.0];
         /// The energy that lifts a glyph to the middle level.
-        stirred_above: f64 = 1.0 => [0.01, 1000.0];
+        Live stirred_above: f64 = 1.0 => [0.01, 1000.0];
         /// The energy that lifts a glyph to the highest level.
-        bright_above: f64 = 3.0 => [0.01, 1000.0];
+        Live bright_above: f64 = 3.0 => [0.01, 1000.0];
         /// The width of the glow at the highest level, in pixels. The middle level has half.
-        glow: f64 = 4.0 => [0.0, 20.0];
+        Layout glow: f64 = 4.0 => [0.0, 20.0];
         /// The colour of the glow.
-        glow_colour: Colour = Colour::hex(0xdcebff);
+        Live glow_colour: Colour = Colour::hex(0xdcebff);
     }
 
-    Mark {
+    /// The breathing mark between the field and the cloth.
+    mark: Mark {
         /// Whether the mark is drawn.
-        enabled: bool = true;
+        Layout enabled: bool = true;
         /// A short text to be the mark.
         #[schemars(length(max = 64))]
-        text: String = String::new();
+        Layout text: String = String::new();
         /// A sentence whose sigil is the mark, in place of `text`.
         #[schemars(length(max = 1000))]
-        intent: String = String::new();
+        Layout intent: String = String::new();
         /// How the sigil is made.
-        method: sigil::Method = sigil::Method::default();
+        Layout method: sigil::Method = sigil::Method::default();
         /// Whether the sigil uses reflection.
-        reflect: bool = false;
+        Layout reflect: bool = false;
         /// Whether the sigil is one unbroken path.
-        join: bool = false;
+        Layout join: bool = false;
         /// The sigil's stroke, as a share of its size.
-        stroke: f64 = 0.035 => [0.001, 0.2];
+        Layout stroke: f64 = 0.035 => [0.001, 0.2];
         /// The font of `text`: an installed family or a font file. Empty is the built-in one.
-        font: String = String::new();
+        Asset font: String = String::new();
         /// The mark's size, as a share of the cloth, or of the canvas if there is no cloth.
-        size: f64 = 0.9 => [0.05, 1.5];
+        Layout size: f64 = 0.9 => [0.05, 1.5];
         /// The mark's colour.
-        colour: Colour = Colour(sigil::COLOUR);
+        Live colour: Colour = Colour(sigil::COLOUR);
         /// Its opacity at the top of a breath.
-        opacity: f64 = 0.38 => [0.0, 1.0];
+        Live opacity: f64 = 0.38 => [0.0, 1.0];
         /// The pace of its breath, in radians a second. It breathes once every π.
-        breath: f64 = 1.55 => [0.0, 6.0];
+        Live breath: f64 = 1.55 => [0.0, 6.0];
         /// The share of its opacity that comes and goes with a breath.
-        breath_opacity: f64 = 0.15 => [0.0, 1.0];
+        Live breath_opacity: f64 = 0.15 => [0.0, 1.0];
         /// How much it grows with a breath.
-        breath_growth: f64 = 0.015 => [0.0, 0.5];
+        Live breath_growth: f64 = 0.015 => [0.0, 0.5];
         /// Where the wheel starts, from 0 to 1.
-        scroll: f64 = 0.0 => [0.0, 1.0];
+        Live scroll: f64 = 0.0 => [0.0, 1.0];
         /// How far the wheel lifts it, in pixels.
-        scroll_lift: f64 = 36.0 => [-2000.0, 2000.0];
+        Live scroll_lift: f64 = 36.0 => [-2000.0, 2000.0];
         /// The share of its opacity that the wheel takes away.
-        scroll_fade: f64 = 0.6 => [0.0, 1.0];
+        Live scroll_fade: f64 = 0.6 => [0.0, 1.0];
         /// How far it leans toward the pointer, in pixels.
-        lean: f64 = 6.0 => [0.0, 200.0];
+        Live lean: f64 = 6.0 => [0.0, 200.0];
         /// How far it tilts toward the pointer, in degrees.
-        tilt: f64 = 2.0 => [0.0, 20.0];
+        Live tilt: f64 = 2.0 => [0.0, 20.0];
         /// How far its fringes lie from it, in pixels. They take the ink's fringe colours.
-        split: f64 = 2.0 => [0.0, 50.0];
+        Live split: f64 = 2.0 => [0.0, 50.0];
         /// How far they lie under a pointer.
-        hover_split: f64 = 4.0 => [0.0, 50.0];
+        Live hover_split: f64 = 4.0 => [0.0, 50.0];
         /// The fringes' opacity, as a share of the mark's.
-        split_opacity: f64 = 0.28 => [0.0, 1.0];
+        Live split_opacity: f64 = 0.28 => [0.0, 1.0];
     }
 
-    Secret {
+    /// The hidden message. `glyphloom hide` writes the positions and the seals.
+    secret: Secret {
         /// Where the message's letters lie in the text.
-        positions: Vec<u32> = Vec::new();
+        Layout positions: Vec<u32> = Vec::new();
         /// The SHA-256 of the message.
-        seal: String = String::new();
+        Layout seal: String = String::new();
         /// The SHA-256 of the text that the positions belong to.
-        text_seal: String = String::new();
+        Layout text_seal: String = String::new();
         /// A line that a window shows while a visitor is there and the puzzle is unsolved.
         #[schemars(length(max = 200))]
-        hint: String = "A message is hidden here. Hover to find its letters, then type it.".into();
+        Layout hint: String = "A message is hidden here. Hover to find its letters, then type it.".into();
         /// The colour of revealed letters.
-        colour: Colour = Colour::hex(0x00f0ff);
+        Live colour: Colour = Colour::hex(0x00f0ff);
         /// Hover zones across the cloth.
-        zones_across: u32 = 4 => [1, 8];
+        Layout zones_across: u32 = 4 => [1, 8];
         /// Hover zones down the cloth.
-        zones_down: u32 = 3 => [1, 8];
+        Layout zones_down: u32 = 3 => [1, 8];
         /// Seconds that a zone takes to fade once the pointer has left.
-        fade: f64 = 1.2 => [0.1, 60.0];
+        Live fade: f64 = 1.2 => [0.1, 60.0];
         /// Seconds that a still pointer keeps its zone lit.
-        hover_time: f64 = 60.0 => [0.5, 3600.0];
+        Live hover_time: f64 = 60.0 => [0.5, 3600.0];
         /// Seconds that the message stays lit after a right answer. With 0 it stays for good.
-        solved_time: f64 = 60.0 => [0.0, 86400.0];
+        Live solved_time: f64 = 60.0 => [0.0, 86400.0];
     }
 
-    Tracker {
+    /// How TUIO and OSC positions map onto the canvas.
+    tracker: Tracker {
         /// Mirrors left and right.
-        flip_x: bool = false;
+        Live flip_x: bool = false;
         /// Mirrors top and bottom.
-        flip_y: bool = false;
+        Live flip_y: bool = false;
         /// Exchanges the two axes.
-        swap_axes: bool = false;
+        Live swap_axes: bool = false;
         /// The left, top, right and bottom of the part of the tracker's range that covers the canvas.
         #[schemars(inner(range(min = -1.0, max = 2.0)))]
-        crop: [f64; 4] = [0.0, 0.0, 1.0, 1.0];
+        Live crop: [f64; 4] = [0.0, 0.0, 1.0, 1.0];
         /// Whether a TUIO contact presses, or only hovers.
-        touch_presses: bool = true;
+        Live touch_presses: bool = true;
+    }
+}
+
+impl Settings {
+    pub fn is_motion_reduced(&self) -> bool {
+        self.reduced_motion == Some(true)
     }
 }

@@ -28,7 +28,8 @@ pub const OVERHANG: f32 = outline::MITRE_LIMIT / 2.0;
 const MAX_INTENT_BYTES: usize = 4096;
 
 /// How letters become a figure.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "native", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
     /// Angular letters, each turned a little, drawn on top of one another.

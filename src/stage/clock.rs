@@ -31,7 +31,8 @@ impl Clock {
     /// noise with its own past would cancel the very motion that it should keep.
     pub fn scroll(&self, speed: f64) -> [f64; 2] {
         let Some((length, phase)) = self.lap() else { return [0.0, speed * self.seconds()] };
-        let (radius, (sine, cosine)) = (speed * length / TAU, (phase * TAU).sin_cos());
+        let radius = speed * length / TAU;
+        let (sine, cosine) = (phase * TAU).sin_cos();
         [radius * (1.0 - cosine), speed * self.start + radius * sine]
     }
 
@@ -57,29 +58,38 @@ impl Clock {
 
     /// The mark's pulse, `between` of the way from the previous step. A loop keeps each beat's pace, and
     /// lengthens or trims the rest between beats.
-    pub fn pulse(&self, pace: f64, between: f64) -> f64 {
+    pub fn pulse(&self, pace: f64, offset: f64, between: f64) -> f64 {
         let rate = self.closed(pace / PI);
-        let phase = (self.phase(pace / PI) + rate * (between - 1.0) / STEPS_PER_SECOND).rem_euclid(1.0);
+        let phase = (self.phase(pace / PI) + offset + rate * (between - 1.0) / STEPS_PER_SECOND).rem_euclid(1.0);
         let from_peak = (phase - 0.5) * if rate > 0.0 { pace / rate } else { PI };
         from_peak.clamp(-PI / 2.0, PI / 2.0).cos().powi(4)
     }
 
-    /// Sets the packets' calendar from a field's own life and count. A loop holds a whole number of lives, or a life
-    /// holds a whole number of loops.
-    pub fn date(&self, own: &Field, field: &mut Field) {
-        let (mut life, mut generations, mut copies) = (u64::from(own.life), u32::MAX, 1);
+    /// Steps since the clock read zero, or since a loop's run began.
+    pub fn steps(&self) -> u64 {
+        self.tick + if self.period.is_some() { 0 } else { (self.start * STEPS_PER_SECOND) as u64 }
+    }
+
+    /// Sets the packets' calendar, which runs `lead` steps ahead of the clock. A loop holds a whole number of lives,
+    /// or a life holds a whole number of loops.
+    pub fn date(&self, lead: i64, field: &mut Field) {
+        field.generations = u32::MAX;
+        field.copies = 1;
         if let Some(period) = self.period {
-            let wanted = if life == 0 { period } else { life };
+            let wanted = if field.life == 0 { period } else { field.life.into() };
             let counts = (1..=(2 * period / wanted).max(1)).filter(|count| period % count == 0);
             let count = counts.min_by_key(|count| (period / count).abs_diff(wanted)).unwrap_or(1);
-            copies = ((wanted + period / 2) / period).clamp(1, own.packets.max(1).into());
-            (life, generations) = (period / count * copies, count as u32);
+            let copies = ((wanted + period / 2) / period).clamp(1, field.packets.max(1).into());
+            field.life = (period / count * copies) as u32;
+            field.generations = count as u32;
+            field.copies = copies as u32;
+            field.packets -= field.packets % field.copies;
         }
-        let steps = self.tick + if self.period.is_some() { 0 } else { (self.start * STEPS_PER_SECOND) as u64 };
-        (field.life, field.generations, field.copies) = (life as u32, generations, copies as u32);
-        field.packets = own.packets - own.packets % field.copies;
-        (field.age, field.generation) = ((steps % life.max(1)) as u32, (steps / life.max(1)) as u32);
-        field.tick = self.period.map_or(steps, |period| steps % period) as u32;
+        let date = self.steps().wrapping_add_signed(lead);
+        let life = u64::from(field.life.max(1));
+        field.age = (date % life) as u32;
+        field.generation = (date / life) as u32;
+        field.tick = self.period.map_or(self.steps(), |period| self.steps() % period) as u32;
     }
 
     /// Where the autopilot aims, as fractions of a canvas. In a loop it circles at its usual mean speed.

@@ -1,40 +1,44 @@
 //! All that an engine needs to take a step or draw a picture.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use bytemuck::Zeroable;
 
 use super::Lattice;
 use crate::{
-    atlas::Atlas,
+    atlas::{Atlas, Dye},
     colour::{self, Colour, Pixel},
-    kernel::{Glyph, Miss, Params, Pointer, Stamp},
+    kernel::{Glyph, Miss, Params, Pointer, Stamp, TILE_COUNT},
     scene::{CellTiles, Sheet},
 };
 
-/// Stamps that the host places itself.
-#[derive(Clone, Default)]
-pub struct Layer {
-    pub atlas: Option<Arc<Atlas>>,
-    pub stamps: Vec<Stamp>,
+#[derive(Clone)]
+pub enum Layer {
+    /// The field. It is painted together with the background, so it can only be first.
+    Cells(Arc<CellTiles>),
+    /// Some of the frame's own stamps.
+    Stamps { name: &'static str, atlas: Arc<Atlas>, range: Range<usize> },
+    /// A page, whose stamps the kernels write.
+    Cloth(Arc<Sheet>),
 }
 
-/// Paint order is: the background and the field's cells, the layers, then the cloth's sheet.
 #[derive(Clone)]
 pub struct Frame {
     pub params: Params,
     pub lattice: Lattice,
+    /// False while the cloth has settled, or is held still.
+    pub cloth_moves: bool,
     pub background: Colour,
     /// 1, or less while the picture fades to black. The stamps' tints already include it.
     pub brightness: f32,
-    pub cells: Option<Arc<CellTiles>>,
-    /// The readout, then the mark.
-    pub layers: [Layer; 2],
-    pub sheet: Option<Arc<Sheet>>,
+    /// From back to front. Every renderer follows this order.
+    pub layers: Vec<Layer>,
+    pub stamps: Vec<Stamp>,
+    pub dyes: Vec<Dye>,
+    /// Whether the field adds light, and so covers nothing.
+    pub field_adds_light: bool,
     /// In a loop, how far each particle ends from where it began.
     pub misses: Option<Arc<Vec<Miss>>>,
-    /// False while the cloth has settled, or is held still.
-    pub cloth_moves: bool,
 }
 
 impl Default for Frame {
@@ -42,13 +46,14 @@ impl Default for Frame {
         Self {
             params: Params::zeroed(),
             lattice: Lattice::default(),
-            background: Colour::hex(0),
-            brightness: 1.0,
-            cells: None,
-            layers: Default::default(),
-            sheet: None,
-            misses: None,
             cloth_moves: false,
+            background: Colour::default(),
+            brightness: 1.0,
+            layers: Vec::new(),
+            stamps: Vec::new(),
+            dyes: vec![Dye::WHITE],
+            field_adds_light: false,
+            misses: None,
         }
     }
 }
@@ -58,8 +63,28 @@ impl Frame {
         &self.params.pointers[..self.params.pointer_count as usize]
     }
 
+    /// Whether a step would change anything.
+    pub fn has_work(&self) -> bool {
+        self.cloth_moves || self.params.field.stride > 0
+    }
+
+    pub fn cells(&self) -> Option<&Arc<CellTiles>> {
+        if let Some(Layer::Cells(tiles)) = self.layers.first() { Some(tiles) } else { None }
+    }
+
+    pub fn sheet(&self) -> Option<&Arc<Sheet>> {
+        self.layers.iter().find_map(|layer| if let Layer::Cloth(sheet) = layer { Some(sheet) } else { None })
+    }
+
     pub fn glyphs(&self) -> &[Glyph] {
-        self.sheet.as_ref().map_or(&[], |sheet| &sheet.glyphs)
+        self.sheet().map_or(&[], |sheet| &sheet.glyphs)
+    }
+
+    /// Adds a layer of whatever stamps `write` adds.
+    pub fn add_stamps(&mut self, name: &'static str, atlas: &Arc<Atlas>, write: impl FnOnce(&mut Vec<Stamp>)) {
+        let start = self.stamps.len();
+        write(&mut self.stamps);
+        self.layers.push(Layer::Stamps { name, atlas: atlas.clone(), range: start..self.stamps.len() });
     }
 
     /// Cells and glyphs.
@@ -71,5 +96,16 @@ impl Frame {
     pub fn ground(&self) -> Pixel {
         let [red, green, blue, _] = self.background.channels().map(|channel| channel * self.brightness);
         colour::pack([red, green, blue, 0.0])
+    }
+
+    /// What each of the field's tiles is multiplied by.
+    pub fn cell_inks(&self, tiles: &CellTiles) -> [Pixel; TILE_COUNT as usize] {
+        let alpha = if self.field_adds_light { 0 } else { u8::MAX };
+        std::array::from_fn(|tile| {
+            let art = &tiles.art[tile];
+            let Colour([red, green, blue]) =
+                if art.has_own_colours() { Colour::WHITE } else { self.dyes[art.look.dye as usize].colours[0] };
+            Pixel::from_be_bytes([alpha, red, green, blue])
+        })
     }
 }

@@ -2,11 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Clock;
-use crate::{kernel::Flow, show::settings::Settings};
-
-/// Where the fine layer lies on its lattice, in cells to the right.
-const FINE_SHIFT: f64 = 40.0;
+use crate::kernel::Flow;
 
 #[derive(Clone, Default)]
 pub struct Lattice {
@@ -23,20 +19,16 @@ impl Lattice {
         self.corners = None;
     }
 
-    pub fn update(&mut self, flow: &mut Flow, settings: &Settings, clock: &Clock) {
-        let [across, down] = clock.scroll(settings.noise.fine_scroll);
-        self.place(flow, [clock.scroll(settings.noise.scroll), [FINE_SHIFT + across, down]], settings.seed);
-    }
-
     /// Puts the canvas's corner at a place on each layer.
     pub fn place(&mut self, flow: &mut Flow, places: [[f64; 2]; 2], seed: u32) {
         static VERSIONS: AtomicU64 = AtomicU64::new(1);
         let offsets = places.map(|place| place.map(|part| (part - part.floor()) as f32));
         [flow.coarse.offset, flow.fine.offset] = offsets;
         let corners = [0, 1].map(|layer| (places[layer].map(|part| part.floor() as i64), offsets[layer][0]));
-        if self.corners.replace(corners) == Some(corners) {
+        if self.corners == Some(corners) {
             return;
         }
+        self.corners = Some(corners);
         self.version = VERSIONS.fetch_add(1, Ordering::Relaxed);
         self.values.clear();
         for (layer, ([columns, rows], ([left, top], _))) in

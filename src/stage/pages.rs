@@ -1,4 +1,5 @@
 //! Which page the cloth shows. A turn sweeps the old words away from the top, then sweeps the new ones in.
+//! The next page is set ahead of time, so a step only swaps it in.
 
 use std::sync::Arc;
 
@@ -6,84 +7,181 @@ use anyhow::Result;
 
 use crate::{
     kernel::Ink,
+    later::Later,
     scene::{Sheet, Typesetting},
-    show::STEPS_PER_SECOND,
-    show::settings,
+    show::{STEPS_PER_SECOND, settings},
 };
 
 /// The width of the sweep's soft edge, and how much of its direction is across, as shares of the page.
 const SOFTNESS: f32 = 0.5;
 const SLANT: f32 = 0.25;
 /// The most pages that one turn passes, which bounds its work.
-const LONGEST_TURN: i32 = 100;
+const LONGEST_TURN: usize = 100;
 
-#[derive(Clone)]
-pub struct Pages {
-    pub sheet: Arc<Sheet>,
-    typesetting: Typesetting,
-    /// Where each page up to this one starts.
-    starts: Vec<usize>,
-    steps_shown: u64,
-    /// Pages still to be turned.
-    pending: i32,
-    /// From 0 to 1 while the old page leaves, and on to 2 while the new one comes.
-    sweep: Option<f32>,
+/// A way to name a page. Pages are counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Goal {
+    /// Or the last, if there are fewer.
+    Number(usize),
+    /// After the last page comes the first.
+    Wrapping(usize),
+    /// The page that holds a byte of the text.
+    Holding(usize),
 }
 
-impl Pages {
-    /// Opens at a page, counted from 1, or at the last if there are fewer.
-    pub fn new(typesetting: &Typesetting, number: usize, earlier: Option<&Self>) -> Result<Self> {
-        if let Some(same) = earlier.filter(|it| it.typesetting == *typesetting && it.number() == number) {
-            return Ok(same.clone());
+pub struct Page {
+    pub sheet: Arc<Sheet>,
+    /// Where each page up to this one starts.
+    starts: Vec<usize>,
+}
+
+impl Page {
+    /// `known` is where some of the first pages start.
+    fn open(typesetting: &Typesetting, known: &[usize], goal: Goal) -> Result<Self> {
+        let (&latest, earlier) = known.split_last().unwrap_or((&0, &[]));
+        let all = earlier.iter().copied().chain(typesetting.format.page_starts(&typesetting.text, latest));
+        let mut starts: Vec<usize> = match goal {
+            Goal::Number(number) | Goal::Wrapping(number) => all.take(number).collect(),
+            Goal::Holding(byte) => all.take_while(|&start| start <= byte).collect(),
+        };
+        match goal {
+            Goal::Wrapping(number) => starts.truncate((number - 1) % starts.len() + 1),
+            Goal::Number(number) if starts.len() < number => {
+                log::warn!("there is no page {number}; the last is page {}", starts.len());
+            }
+            _ => {}
         }
-        let starts: Vec<usize> = typesetting.format.page_starts(&typesetting.text, 0).take(number).collect();
-        if starts.len() < number && earlier.is_none() {
-            log::warn!("there is no page {number}; the last is page {}", starts.len());
-        }
-        let sheet = Arc::new(typesetting.sheet(starts[starts.len() - 1])?);
-        let steps_shown = earlier.map_or(0, |it| it.steps_shown);
-        Ok(Self { sheet, typesetting: typesetting.clone(), starts, steps_shown, pending: 0, sweep: None })
+        Ok(Self { sheet: Arc::new(typesetting.sheet(starts[starts.len() - 1])?), starts })
     }
 
     pub fn number(&self) -> usize {
         self.starts.len()
     }
 
+    fn start(&self) -> usize {
+        self.starts[self.starts.len() - 1]
+    }
+}
+
+#[derive(Clone)]
+pub struct Pages {
+    pub page: Arc<Page>,
+    pub typesetting: Arc<Typesetting>,
+    /// The reader's place in the text. It outlasts the page, so that many resizes do not creep backwards.
+    pub place: usize,
+    pub steps_shown: u64,
+    /// The page to turn to.
+    wish: Option<Goal>,
+    /// From 0 to 1 while the old page leaves, and on to 2 while the new one comes.
+    sweep: Option<f32>,
+    upcoming: Option<(Goal, Later<Page>)>,
+}
+
+/// What may keep a page from turning in this step.
+pub struct Circumstances {
+    pub is_timed: bool,
+    pub has_visitor: bool,
+    /// Steps until the last picture of a file.
+    pub steps_left: u64,
+}
+
+impl Pages {
+    pub fn open(typesetting: &Arc<Typesetting>, goal: Goal) -> Result<Self> {
+        let page = Arc::new(Page::open(typesetting, &[], goal)?);
+        let place = if let Goal::Holding(byte) = goal { byte } else { page.start() };
+        Ok(Self {
+            page,
+            typesetting: typesetting.clone(),
+            place,
+            steps_shown: 0,
+            wish: None,
+            sweep: None,
+            upcoming: None,
+        })
+    }
+
     pub fn is_turning(&self) -> bool {
-        self.sweep.is_some()
+        self.sweep.is_some() || self.wish.is_some()
+    }
+
+    pub fn has_several(&self) -> bool {
+        self.page.number() > 1 || self.page.sheet.next.is_some()
     }
 
     pub fn turn(&mut self, by: i32) {
-        if self.number() > 1 || self.sheet.next.is_some() {
-            self.pending = self.pending.saturating_add(by).clamp(1 - self.number() as i32, LONGEST_TURN);
+        let number = self.page.number();
+        let from = if let Some(Goal::Wrapping(wished)) = self.wish { wished } else { number };
+        let to = from.saturating_add_signed(by as isize).clamp(1, number + LONGEST_TURN);
+        self.wish = Some(Goal::Wrapping(to)).filter(|_| self.has_several() && to != number);
+    }
+
+    /// Where the timer turns to. In a puzzle it only goes to pages with hidden letters, and leaves none that has all.
+    fn timed_goal(&self) -> Option<Goal> {
+        let letters = self.typesetting.hidden_letters();
+        let end = self.page.sheet.next.unwrap_or(usize::MAX);
+        let later = letters.get(letters.partition_point(|&letter| (letter as usize) < end));
+        match later.or(letters.first()).map(|&letter| letter as usize) {
+            None => self.has_several().then(|| Goal::Wrapping(self.page.number() + 1)),
+            Some(letter) if (self.page.start()..end).contains(&letter) => None,
+            Some(letter) => Some(Goal::Holding(letter)),
         }
     }
 
-    pub fn step(&mut self, settings: &settings::Text, timed: bool) {
+    /// The page that is likely to come next. It is asked for here, if it has not been.
+    pub fn upcoming(&mut self) -> Option<&Later<Page>> {
+        let goal = self.wish.or_else(|| self.timed_goal())?;
+        let (typesetting, page) = (&self.typesetting, &self.page);
+        let (_, later) = self.upcoming.take().filter(|(asked, _)| *asked == goal).unwrap_or_else(|| {
+            let (typesetting, page) = (typesetting.clone(), page.clone());
+            (goal, Later::new("the next page", move || Page::open(&typesetting, &page.starts, goal)))
+        });
+        Some(&self.upcoming.insert((goal, later)).1)
+    }
+
+    /// The next page's sheet, once it has been set.
+    pub fn next_sheet(&self) -> Option<&Sheet> {
+        Some(&self.upcoming.as_ref()?.1.get()?.sheet)
+    }
+
+    fn pace(settings: &settings::Text) -> f32 {
+        (2.0 / (settings.turn_time * STEPS_PER_SECOND)) as f32
+    }
+
+    fn swaps_next(&self, settings: &settings::Text) -> bool {
+        self.sweep.is_some_and(|sweep| sweep < 1.0 && sweep + Self::pace(settings) >= 1.0)
+    }
+
+    /// False if the next step needs a page that has not been set yet.
+    pub fn is_ready(&self, settings: &settings::Text) -> bool {
+        let has_wish = |wish| self.upcoming.as_ref().is_some_and(|(goal, later)| *goal == wish && later.is_done());
+        !self.swaps_next(settings) || self.wish.is_none_or(has_wish)
+    }
+
+    pub fn step(&mut self, settings: &settings::Text, now: Circumstances) {
         self.steps_shown += 1;
-        let due = settings.page_time > 0.0 && self.steps_shown as f64 >= settings.page_time * STEPS_PER_SECOND;
-        if timed && due && self.sweep.is_none() && self.pending == 0 {
-            self.turn(1);
+        let is_due = settings.page_time > 0.0 && self.steps_shown as f64 >= settings.page_time * STEPS_PER_SECOND;
+        let is_being_searched = now.has_visitor && !self.typesetting.hidden_letters().is_empty();
+        // A turn that could not finish would end the file on a page that is partly blank.
+        let can_finish = now.steps_left as f64 > settings.turn_time * STEPS_PER_SECOND;
+        if now.is_timed && is_due && can_finish && !is_being_searched && !self.is_turning() {
+            self.wish = self.timed_goal();
         }
-        let Some(before) = self.sweep.or((self.pending != 0).then_some(0.0)) else { return };
-        let after = before + (2.0 / (settings.turn_time * STEPS_PER_SECOND)) as f32;
-        if before < 1.0 && after >= 1.0 {
-            self.change().unwrap_or_else(|error| log::error!("cannot turn the page: {error:#}"));
+        if self.swaps_next(settings) {
+            self.swap();
         }
-        (self.sweep, self.steps_shown) = ((after < 2.0).then_some(after), 0);
+        if let Some(before) = self.sweep.or(self.wish.filter(|_| can_finish).map(|_| 0.0)) {
+            self.sweep = Some(before + Self::pace(settings)).filter(|after| *after < 2.0);
+            self.steps_shown = 0;
+        }
     }
 
-    /// After the last page comes the first.
-    fn change(&mut self) -> Result<()> {
-        let Typesetting { format, text, .. } = &self.typesetting;
-        let wanted = self.number().saturating_add_signed(std::mem::take(&mut self.pending) as isize).max(1);
-        let mut starts = self.starts.clone();
-        let later = format.page_starts(text, starts[starts.len() - 1]).skip(1);
-        starts.extend(later.take(wanted.saturating_sub(self.number())));
-        starts.truncate((wanted - 1) % starts.len() + 1);
-        self.sheet = Arc::new(self.typesetting.sheet(starts[starts.len() - 1])?);
-        self.starts = starts;
-        Ok(())
+    fn swap(&mut self) {
+        let wish = self.wish.take();
+        let upcoming = self.upcoming.take().filter(|(goal, _)| Some(*goal) == wish);
+        if let Some(page) = upcoming.as_ref().and_then(|(_, later)| later.get()) {
+            self.page = page.clone();
+            self.place = page.start();
+        }
     }
 
     pub fn write_veil(&self, ink: &mut Ink, grid: [u32; 2]) {

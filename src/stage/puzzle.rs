@@ -1,10 +1,16 @@
 //! Which hover zones are lit, and whether the message has been solved.
 
-use crate::{input::Pointers, kernel::ZONES, scene::Scene, show::STEPS_PER_SECOND};
+use crate::{
+    input::Pointers,
+    kernel::ZONES,
+    scene::Hanging,
+    show::{STEPS_PER_SECOND, settings},
+};
 
 /// Seconds that a zone takes to light.
 const RISE: f64 = 0.3;
 
+#[derive(Clone)]
 pub struct Puzzle {
     pub zones: [f32; ZONES as usize],
     /// Steps since the right answer.
@@ -27,13 +33,15 @@ impl Puzzle {
         self.solved.is_some()
     }
 
+    pub fn is_revealed(&self) -> bool {
+        self.revealed
+    }
+
     pub fn is_changing(&self) -> bool {
         self.changing
     }
 
-    pub fn step(&mut self, scene: &Scene, pointers: &Pointers) {
-        let (Some(hanging), Some(_)) = (&scene.hanging, &scene.show.secret) else { return };
-        let settings = &scene.show.settings.secret;
+    pub fn step(&mut self, settings: &settings::Secret, hanging: &Hanging, pointers: &Pointers) {
         let lasts =
             |steps: &u64| settings.solved_time == 0.0 || (*steps as f64) < settings.solved_time * STEPS_PER_SECOND;
         self.solved = self.solved.map(|steps| steps + 1).filter(lasts);

@@ -2,32 +2,31 @@
 
 use std::io::{Cursor, Write};
 
-use super::Layer;
-use crate::{colour::Colour, input::Pointers, scene::Scene};
+use crate::{
+    colour::Colour,
+    input::Pointers,
+    kernel::Stamp,
+    scene::{Lettering, Viewport},
+};
 
 /// From the pointer to the label's corner, in logical pixels.
 const GAP: [f64; 2] = [18.0, 14.0];
 /// The most characters in a label.
 pub const LONGEST: usize = 28;
 
-pub fn write(scene: &Scene, pointers: &Pointers, brightness: f32, layer: &mut Layer) {
-    layer.stamps.clear();
-    layer.atlas = scene.readout.as_ref().map(|it| it.part.atlas.clone());
-    let Some(lettering) = scene.readout.as_ref().map(|it| &it.part) else { return };
-    let viewport = scene.viewport;
+pub fn write(lettering: &Lettering, viewport: Viewport, pointers: &Pointers, opacity: f32, stamps: &mut Vec<Stamp>) {
     for pointer in pointers.sightings() {
-        let at = [0, 1].map(|axis| f64::from(pointer.at[axis]).clamp(0.0, viewport.logical()[axis]));
+        let at = [0, 1].map(|axis| f64::from(pointer.at[axis]).clamp(0.0, viewport.area[axis]));
         let mut buffer = Cursor::new([0; LONGEST]);
         let mode = if pointer.down { "SINK" } else { "VORTEX" };
         write!(buffer, "[x:{:04.0} y:{:04.0} {mode}]", at[0], at[1]).ok();
         let label = str::from_utf8(&buffer.get_ref()[..buffer.position() as usize]).unwrap_or_default();
         let size = [lettering.cell[0] * label.len() as f32, lettering.cell[1]];
         let corner = [0, 1].map(|axis| {
-            let after = viewport.device(at[axis] + GAP[axis]);
-            let before = viewport.device(at[axis] - GAP[axis]) - size[axis];
+            let after = viewport.place(at)[axis] + viewport.device(GAP[axis]);
+            let before = viewport.place(at)[axis] - viewport.device(GAP[axis]) - size[axis];
             if after + size[axis] <= viewport.size[axis] as f32 { after } else { before.max(0.0) }
         });
-        let opacity = scene.show.settings.field.readout_opacity as f32 * pointer.weight * brightness;
-        lettering.write(label, corner, Colour::WHITE.pixel(opacity), &mut layer.stamps);
+        lettering.write(label, corner, Colour::WHITE.pixel(opacity * pointer.weight), stamps);
     }
 }

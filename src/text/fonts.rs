@@ -17,8 +17,8 @@ use zeno::Transform;
 
 use super::script;
 use crate::{
-    atlas::{Picture, Shape},
-    files, limits,
+    atlas::{Bitmap, Shape},
+    sources,
 };
 
 pub const BUILT_IN: &str = "DejaVu Sans Mono";
@@ -52,6 +52,7 @@ impl Library {
         let first = !std::mem::replace(&mut self.scanned, true);
         if first {
             log::debug!("scanning the installed fonts");
+            #[cfg(feature = "native")]
             self.system.db_mut().load_system_fonts();
         }
         first
@@ -72,15 +73,14 @@ impl Library {
     }
 
     /// Registers a file under a name made from its bytes, so that it is loaded once and shadows no other font.
-    fn load(&mut self, path: &Path) -> Result<String> {
-        let data = files::read_bytes(path, limits::FONT_BYTES)?;
+    pub fn add_file(&mut self, data: Vec<u8>, path: &str) -> Result<String> {
         let mut hasher = DefaultHasher::new();
         hasher.write(&data);
         let alias = format!("file {:x}", hasher.finish());
         if self.find(&alias, Weight::NORMAL).is_none() {
             let mut parsed = fontdb::Database::new();
             parsed.load_font_data(data);
-            let damaged = || format!("{} is not a TrueType or OpenType font, or is damaged", path.display());
+            let damaged = || format!("{path} is not a TrueType or OpenType font, or is damaged");
             let mut face = parsed.faces().next().with_context(damaged)?.clone();
             face.families = vec![(alias.clone(), fontdb::Language::English_UnitedStates)];
             (face.style, face.stretch) = Default::default();
@@ -95,7 +95,7 @@ impl Library {
 
 /// Whether a `font` setting names a file, not a family.
 pub fn is_file(name: &str) -> bool {
-    let extension = files::extension_of(Path::new(name));
+    let extension = sources::extension_of(Path::new(name));
     name.contains(['/', '\\']) || ["ttf", "otf", "ttc", "otc", "woff", "woff2"].contains(&extension.as_str())
 }
 
@@ -127,12 +127,11 @@ impl Typeface {
     pub fn new(name: &str, bold: bool) -> Result<Self> {
         let mut library = library();
         let weight = if bold { Weight::BOLD } else { Weight::NORMAL };
-        let family = match name {
-            "" => BUILT_IN.to_owned(),
-            _ if is_file(name) => library.load(Path::new(name))?,
-            _ => name.to_owned(),
-        };
-        let found = library.find(&family, weight).or_else(|| library.scan().then(|| library.find(&family, weight))?);
+        let family = if name.is_empty() { BUILT_IN } else { name };
+        if library.find(family, weight).is_none() {
+            library.scan();
+        }
+        let found = library.find(family, weight);
         found.with_context(|| {
             format!("no font family named `{name}` is installed; name another, or a .ttf or .otf file")
         })
@@ -229,7 +228,7 @@ pub fn draw(glyphs: &Glyphs, text: &str, missing: &mut Missing) -> Shape {
         if let Some(image) = image.filter(|image| image.content == SwashContent::Color && !image.data.is_empty()) {
             let place = image.placement;
             let corner = [x.round() as i32 + place.left, y.round() as i32 - place.top];
-            shape.pictures.push(Picture { corner, size: [place.width, place.height], rgba: image.data });
+            shape.bitmaps.push(Bitmap { corner, size: [place.width, place.height], rgba: image.data });
         } else if let Some(outline) = rasters.get_outline_commands_uncached(system, key) {
             let place = Transform::new(1.0, 0.0, 0.0, -1.0, x, y);
             let mut part = Shape::outlined(outline.into_vec());

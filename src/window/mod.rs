@@ -1,48 +1,50 @@
 //! Windows, walls and everything that needs a real clock.
 
 mod app;
-mod edits;
-mod hands;
+mod director;
+mod drill;
+mod health;
 #[cfg(target_os = "linux")]
 mod hotplug;
-mod hours;
 mod keys;
 mod monitors;
 mod output;
 mod overlay;
-mod pace;
-mod pattern;
 mod plan;
 mod present;
-mod programme;
-mod rehearsal;
+mod renderer;
 mod screens;
+mod screenshots;
 mod supervisor;
+mod take;
+mod test_pattern;
 mod timings;
-mod vitals;
-mod watch;
+mod touch;
 
 use std::{net::SocketAddr, path::PathBuf, thread, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
-pub use hours::Hours;
+pub use director::Hours;
+use drill::{Drilled, Soak, SurfaceDrill};
+pub use health::Reporting;
 pub use monitors::list_monitors;
 pub use plan::{Plan, Seat};
-pub use vitals::Reporting;
 use winit::event_loop::EventLoop;
 
-use crate::{Backend, engine::gpu::Choice, show::Layer, stage::Cues};
+use crate::{Backend, Show, engine::gpu::Choice, runtime::recording::Recording, show::Edit, stage::Setup};
 
 /// How long the frame loop gets to stop by itself after a signal.
 const GRACE: Duration = Duration::from_millis(800);
 
 pub struct Options {
-    /// The playlist, which has at least one show.
-    pub shows: Vec<PathBuf>,
-    pub flags: Layer,
+    pub show: Show,
+    /// Its name, and then those of the shows that take turns with it.
+    pub playlist: Vec<PathBuf>,
+    pub flags: Vec<Edit>,
     pub dwell: Duration,
     pub hours: Vec<Hours>,
-    pub cues: Cues,
+    pub setup: Setup,
+    pub replay: Option<Recording>,
     pub paused_at: Option<f64>,
     pub record: Option<PathBuf>,
     /// One, or two side by side.
@@ -79,9 +81,7 @@ fn event_loop(#[cfg_attr(not(target_os = "macos"), expect(unused_variables))] ki
     })
 }
 
-pub fn run(options: Options) -> Result<()> {
-    // A broken show is reported before a missing display.
-    let (mut programme, show) = programme::Programme::open(&options)?;
+pub fn run(mut options: Options) -> Result<()> {
     let event_loop = event_loop(options.kiosk)?;
     let (quitter, waker) = (event_loop.create_proxy(), event_loop.create_proxy());
     ctrlc::set_handler(move || {
@@ -99,10 +99,19 @@ pub fn run(options: Options) -> Result<()> {
             }
         });
     }
-    let ordinary = !options.kiosk && options.plan.seats.len() == 1;
-    let show = if ordinary && prefers_reduced_motion() { programme.reduce_motion(&show)? } else { show };
-    let mut app = app::App::new(options, programme, show, move || drop(waker.send_event(Nudge::Wake)))?;
-    event_loop.run_app(&mut app).context("the connection to the display was lost")?;
+    let is_ordinary = !options.kiosk && options.plan.seats.len() == 1;
+    let reduces_motion = is_ordinary && prefers_reduced_motion();
+    if reduces_motion {
+        options.show = director::with_reduced_motion(options.show)?;
+    }
+    let (surface, soak) = (options.drill.then(SurfaceDrill::default), options.soak.map(Soak::new));
+    let mut app = app::App::new(options, reduces_motion, move || drop(waker.send_event(Nudge::Wake)))?;
+    let ran = if surface.is_some() || soak.is_some() {
+        event_loop.run_app(&mut Drilled { app: &mut app, surface, soak })
+    } else {
+        event_loop.run_app(&mut app)
+    };
+    ran.context("the connection to the display was lost")?;
     app.outcome
 }
 

@@ -13,7 +13,10 @@ use winit::{
     window::{Fullscreen, Icon, Window},
 };
 
-use super::{Plan, present::Presenter};
+use super::{
+    Plan,
+    present::{Presenter, Sabotage},
+};
 
 #[cfg(not(target_os = "macos"))]
 const APP_ID: &str = "glyphloom";
@@ -41,6 +44,8 @@ pub struct Output {
     pub ready: bool,
     /// Its surface has given it something to paint on.
     pub acquired: bool,
+    /// What a drill will do to its next frame.
+    pub sabotage: Option<Sabotage>,
     takes_text: bool,
 }
 
@@ -92,13 +97,15 @@ impl Output {
             asked: None,
             ready: false,
             acquired: false,
+            sabotage: None,
             takes_text: false,
         })
     }
 
     /// Input methods are on only for a puzzle, because they swallow the keys that are commands elsewhere.
     pub fn take_text(&mut self, wanted: bool) {
-        if std::mem::replace(&mut self.takes_text, wanted) != wanted {
+        if self.takes_text != wanted {
+            self.takes_text = wanted;
             self.window.set_ime_allowed(wanted);
             self.window.set_ime_cursor_area(
                 PhysicalPosition::new(self.size[0] / 2, self.size[1] * 4 / 5),

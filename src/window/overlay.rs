@@ -11,7 +11,7 @@ use super::plan::Panel;
 use crate::{
     colour::Pixel,
     engine::gpu::{Drawing, GpuEngine, PIXEL_FORMAT, Picture},
-    journal,
+    logging,
     scene::Viewport,
     text::fonts::{self, Library},
 };
@@ -141,7 +141,7 @@ impl GpuOverlay {
                 Some(current) => current,
                 None => {
                     // glyphon panics if its buffer grows on a lost device.
-                    let picture = journal::contain(|| self.draw(note, engine)).context("cannot draw the overlay")??;
+                    let picture = logging::contain(|| self.draw(note, engine)).context("cannot draw the overlay")??;
                     (picture, note.text.clone(), note.viewport)
                 }
             });

@@ -57,6 +57,14 @@ impl Screens {
         self.outputs.iter_mut().flatten()
     }
 
+    /// Each open window, with the panels that it shows.
+    pub fn with_panels(&mut self) -> impl Iterator<Item = (&mut Output, &[Panel])> {
+        let panels = &self.panels;
+        let of_seat =
+            |seat| &panels[panels.partition_point(|it| it.seat < seat)..panels.partition_point(|it| it.seat <= seat)];
+        self.outputs.iter_mut().enumerate().filter_map(move |(seat, output)| Some((output.as_mut()?, of_seat(seat))))
+    }
+
     pub fn first(&self) -> Option<&Output> {
         self.outputs.iter().flatten().next()
     }
@@ -80,7 +88,8 @@ impl Screens {
 
     /// Surfaces must go while the display's connection is still there.
     pub fn close(&mut self) {
-        (self.outputs, self.lookout) = (Vec::new(), None);
+        self.outputs.clear();
+        self.lookout = None;
     }
 
     /// Opens a window for each seat whose monitor is there, and closes those whose monitor has gone.
@@ -88,10 +97,12 @@ impl Screens {
         let (connected, leader) = (monitors::connected(event_loop), self.first().map(|it| it.window.id()));
         for (seat, slot) in self.plan.seats.iter().zip(&mut self.outputs) {
             let monitor = seat.monitor.as_ref().and_then(|wanted| monitors::find(&connected, wanted));
-            let outgrown = |output: &mut Output| output.desktop.is_some_and(|it| it != output::desktop(&connected));
-            if slot.take_if(|output| output.monitor.as_ref() != monitor || outgrown(output)).is_some() {
+            let outgrown = |output: &Output| output.desktop.is_some_and(|it| it != output::desktop(&connected));
+            if slot.as_ref().is_some_and(|output| output.monitor.as_ref() != monitor || outgrown(output)) {
                 log::info!("the monitors have changed");
-                (self.moved, self.closed_one) = (true, true);
+                *slot = None;
+                self.moved = true;
+                self.closed_one = true;
             }
             match (&*slot, &seat.monitor, monitor) {
                 (None, Some(wanted), None) => {
@@ -99,7 +110,8 @@ impl Screens {
                     log::warn!("waiting for monitor {wanted}; connected now: {}", names.join(", "));
                 }
                 (None, ..) => {
-                    (*slot, self.moved) = (Some(Output::open(event_loop, &self.plan, monitor, self.kiosk)?), true)
+                    *slot = Some(Output::open(event_loop, &self.plan, monitor, self.kiosk)?);
+                    self.moved = true;
                 }
                 // A replug too quick to see leaves the window wherever the desktop moved it.
                 (Some(Output { window, .. }), _, Some(monitor))
@@ -136,8 +148,10 @@ impl Screens {
         }
         if reopen {
             if let Some((size, fullscreen)) = self.first().map(|it| (it.size, it.window.fullscreen().is_some())) {
-                (self.plan.size, self.plan.fullscreen) =
-                    (if fullscreen { self.plan.size } else { Some(size) }, fullscreen);
+                self.plan.fullscreen = fullscreen;
+                if !fullscreen {
+                    self.plan.size = Some(size);
+                }
             }
             self.outputs.fill_with(|| None);
             self.closed_one = true;
@@ -146,22 +160,26 @@ impl Screens {
 
     pub fn drift(&mut self, uptime: Duration) {
         let wander = self.plan.wander(uptime.as_secs_f64());
-        self.moved |= std::mem::replace(&mut self.wander, wander) != wander;
+        self.moved |= self.wander != wander;
+        self.wander = wander;
     }
 
-    /// The canvas and its panels, if there is a window to lay them over.
-    pub fn arrange(&self) -> Option<Result<(Viewport, Vec<Panel>)>> {
+    /// The canvas and its panels, if the windows have changed and there is one to lay them over.
+    pub fn arrange_if_moved(&mut self) -> Option<Result<(Viewport, Vec<Panel>)>> {
+        if !self.moved {
+            return None;
+        }
+        self.moved = false;
         let usable = || self.outputs.iter().map(|slot| slot.as_ref().filter(|output| output.has_room()));
         let window: &Window = &usable().flatten().next()?.window;
         let sizes: Vec<_> = usable().map(|output| output.map(|it| it.size)).collect();
         Some(self.plan.arrange(&sizes, window.scale_factor(), window.fullscreen().is_some(), self.wander))
     }
 
-    /// A place in a window as fractions of the canvas, by way of the nearest panel.
-    pub fn locate(&self, seat: usize, at: [f32; 2], canvas: [u32; 2]) -> Option<[f32; 2]> {
+    /// A place in a window as one on the canvas, by way of the nearest panel.
+    pub fn locate(&self, seat: usize, at: [f32; 2]) -> Option<[f32; 2]> {
         let distance = |panel: &&Panel| (at[0] - panel.place.centre[0]).hypot(at[1] - panel.place.centre[1]) as u32;
-        let place = self.panels.iter().filter(|panel| panel.seat == seat).min_by_key(distance)?.to_canvas(at);
-        Some([0, 1].map(|axis| place[axis] / canvas[axis] as f32))
+        Some(self.panels.iter().filter(|panel| panel.seat == seat).min_by_key(distance)?.to_canvas(at))
     }
 
     pub fn any_visible(&self, now: Instant) -> bool {

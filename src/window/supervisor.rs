@@ -12,8 +12,9 @@ use winit::window::Window;
 use super::present::check_fits;
 use crate::{
     Backend,
-    engine::{Engine, Search, gpu::Choice},
-    journal,
+    engine::{Engine, gpu::Choice},
+    logging::Complaint,
+    runtime::Search,
     stage::Frame,
 };
 
@@ -30,7 +31,7 @@ pub struct Supervisor {
     /// Whether any GPU has shown a frame.
     has_worked: bool,
     /// What was logged when the last one failed.
-    complaint: Option<String>,
+    complaint: Complaint,
 }
 
 impl Supervisor {
@@ -42,7 +43,7 @@ impl Supervisor {
             wait: FIRST_WAIT,
             started: None,
             has_worked: false,
-            complaint: None,
+            complaint: Complaint::default(),
         }
     }
 
@@ -69,8 +70,7 @@ impl Supervisor {
         *engine = found;
         self.retry = None;
         self.started = Some(Instant::now());
-        if let Some(complaint) = self.complaint.take() {
-            journal::forget(&complaint);
+        if self.complaint.withdraw() {
             log::info!("drawing with the GPU engine again");
         }
         Ok(true)
@@ -91,8 +91,7 @@ impl Supervisor {
     /// Returns whether the engine has fallen back on the CPU since the last call.
     pub fn notice_failure(&mut self, engine: &mut Engine) -> bool {
         let Some(failure) = engine.failure.take() else { return false };
-        journal::keep_as_last_error(&failure);
-        self.complaint = Some(failure);
+        self.complaint.raise(failure);
         if !self.has_worked {
             self.search.pass_over_last();
             self.retry = Some(Instant::now());

@@ -30,6 +30,10 @@ pub struct Timings {
 }
 
 impl Timings {
+    pub fn new(shown: bool) -> Self {
+        Self { shown, ..Self::default() }
+    }
+
     pub fn of(&mut self, is_twin: bool) -> &mut Spent {
         &mut self.figures[usize::from(is_twin)].spent
     }

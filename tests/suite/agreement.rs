@@ -2,24 +2,27 @@
 
 use glyphloom::{
     Player, Viewport,
-    internals::{Bench, CpuEngine, Cues, Encoding, Engine, Region, Stage, compare::Situation, presets},
+    internals::{
+        Bench, CpuEngine, Encoding, Engine, Region, Setup, Stage, compare::compare, presets, synthetic::Gesture,
+    },
 };
 use proptest::prelude::*;
 
 use crate::support::*;
 
-fn assert_agree(mut stage: Stage, cpu: Engine, name: &str) {
-    let mut engines = [cpu, engine("gpu")];
-    for situation in Situation::ALL {
-        let report = situation.compare(&mut stage, &mut engines, false).unwrap();
-        assert!(report.passes(), "{name}, {situation:?}: {report:?}");
+fn assert_agree(stage: Stage, cpu: Engine, name: &str) {
+    let mut player = Player::on(stage, cpu);
+    let mut other = engine("gpu");
+    for gesture in Gesture::ALL {
+        let report = compare(gesture, &mut player, &mut other, false).unwrap();
+        assert!(report.passes(), "{name}, {gesture:?}: {report:?}");
     }
 }
 
 #[test]
 fn every_preset() {
     for preset in presets::names() {
-        assert_agree(stage(preset, [1283, 719], Cues::default()), Engine::cpu(), preset);
+        assert_agree(stage(preset, [1283, 719], Setup::default()), Engine::cpu(), preset);
     }
 }
 
@@ -33,7 +36,7 @@ fn every_simd_level_at_awkward_sizes_and_scales() {
         ] {
             let viewport = Viewport::new(width, height).unwrap().scaled(scale).unwrap();
             let (stage, cpu) =
-                (Stage::new(show(recipe), viewport, Cues::default()).unwrap(), CpuEngine::at_level(level));
+                (Stage::new(show(recipe), viewport, Setup::default()).unwrap(), CpuEngine::at_level(level));
             assert_agree(stage, cpu.into(), &format!("{recipe} at {level:?}"));
         }
     }
@@ -51,14 +54,14 @@ fn the_thinnest_cloths_and_one_cut_into_strips() {
         "70 cloth.rows=90 cloth.passes=37",
     ] {
         let recipe = format!("curtain field.enabled=true cloth.columns={grid}");
-        assert_agree(stage(&recipe, [400, 300], Cues::default()), Engine::cpu(), &recipe);
+        assert_agree(stage(&recipe, [400, 300], Setup::default()), Engine::cpu(), &recipe);
     }
 }
 
 #[test]
 fn a_blank_picture_does_not_pass() {
-    let mut stage = stage("cloth cloth.enabled=false", [64, 64], Cues::default());
-    assert!(!Situation::Rest.compare(&mut stage, &mut BACKENDS.map(engine), false).unwrap().passes());
+    let mut player = player("cpu", "cloth cloth.enabled=false", [64, 64]);
+    assert!(!compare(Gesture::Rest, &mut player, &mut engine("gpu"), false).unwrap().passes());
 }
 
 #[test]
@@ -79,7 +82,7 @@ fn the_thread_count_changes_no_bit() {
 #[test]
 fn any_region_equals_that_crop_of_the_whole() {
     for backend in BACKENDS {
-        let Player { mut stage, engine } =
+        let Player { mut stage, engine, .. } =
             Bench::new(player(backend, "hero field.readout=true", [640, 480])).unwrap().player;
         let (frame, engine) = (stage.frame(1.0).clone(), std::cell::RefCell::new(engine));
         let paint = |origin: [u32; 2], size: [u32; 2]| {
@@ -99,8 +102,8 @@ fn a_tiled_render_equals_an_untiled_one() {
     let mut small = GPU.clone();
     small.limits.max_texture_dimension_2d = 333;
     let pictures = [&*GPU, &small].map(|gpu| {
-        let stage = stage("hero mark.size=0.2 cloth.cell_height=8 cloth.cell_width=6", [1000, 700], Cues::default());
-        let mut player = Player { stage, engine: Engine::on(Some(gpu)).unwrap() };
+        let stage = stage("hero mark.size=0.2 cloth.cell_height=8 cloth.cell_width=6", [1000, 700], Setup::default());
+        let mut player = Player::on(stage, Engine::on(Some(gpu)).unwrap());
         player.run(30).unwrap();
         Image::of(&mut player)
     });

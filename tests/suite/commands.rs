@@ -38,15 +38,6 @@ fn misuse_exits_with_two_and_failure_with_one() {
     assert_eq!(folder.names(), [""; 0]);
 }
 
-#[test]
-fn no_output_replaces_the_text() {
-    let folder = Folder::new();
-    folder.write("poem.txt", "a poem");
-    folder.fails("render --text poem.txt -o ./poem.txt", 1, &["part of this show"]);
-    folder.fails("--text poem.txt --status poem.txt", 1, &["part of this show"]);
-    assert_eq!(folder.text("poem.txt"), "a poem");
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn with_no_display_or_no_driver_it_says_what_to_do() {

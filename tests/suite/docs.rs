@@ -2,8 +2,6 @@
 
 use std::{fs, path::Path};
 
-use glyphloom::internals::Recording;
-
 use crate::{desktop::Desktop, support::*};
 
 const COMMANDS: [&str; 12] = [
@@ -68,9 +66,7 @@ fn the_manual_is_true() {
                     desktop.folder.write(name, block);
                     desktop.folder.run(&format!("check {name}"));
                 }
-                "text" if block.starts_with("glyphloom-recording") => {
-                    drop(Recording::parse(block, "the manual").unwrap())
-                }
+                "text" if block.starts_with("glyphloom-recording") => drop(recording(block).unwrap()),
                 _ => {}
             }
         }

@@ -2,12 +2,6 @@
 
 use std::{io::Read, process::Stdio};
 
-use glyphloom::{
-    Event, PointerId,
-    internals::{Recorder, Recording},
-};
-use proptest::prelude::*;
-
 use crate::support::*;
 
 const TAKE: &str =
@@ -163,44 +157,6 @@ fn a_closed_pipe_ends_quietly_and_a_pipe_gets_no_progress_bar() {
     child.stdout.take().unwrap().read_exact(&mut vec![0; 30_000_000]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), log(&output)), (Some(0), String::new()));
-}
-
-#[test]
-fn a_recording_that_was_cut_off_still_plays() {
-    let whole = Recording::parse(TAKE, "take").unwrap();
-    assert_eq!(Recording::parse(&format!("{TAKE}41 point 0 0.5"), "take").unwrap(), whole);
-    assert_eq!(Recording::parse(&TAKE.replace('\n', "\r\n\n").replace(' ', "\t"), "take").unwrap(), whole);
-    for (text, cause) in [
-        (format!("{TAKE}41 jump\n"), "take:6"),
-        (format!("{TAKE}1 solve\n"), "after a later"),
-        (TAKE.replace("ing 1", "ing 2"), "upgrade"),
-    ] {
-        assert!(Recording::parse(&text, "take").unwrap_err().to_string().contains(cause));
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(100))]
-
-    #[test]
-    fn a_recording_returns_exactly_what_was_recorded(points in prop::collection::vec((any::<u32>(), [-4.0..5f32, 0.0..1f32], any::<bool>()), 0..9), step: u64) {
-        let mut events: Vec<Event> = points.into_iter().map(|(id, at, down)| Event::Point { id: PointerId(id), at, down }).collect();
-        events.extend([Event::Lift(PointerId(3)), Event::Wheel(-0.1), Event::TurnPage(-2), Event::Solve]);
-        let folder = Folder::new();
-        folder.write("take.rec", "an earlier take");
-        Recorder::create(&folder.path("take.rec")).unwrap().record(step, &events).unwrap();
-        prop_assert_eq!(Recording::open(&folder.path("take.rec")).unwrap().at(step).collect::<Vec<_>>(), events);
-        prop_assert_eq!(folder.text("take-1.rec"), "an earlier take");
-    }
-
-    #[test]
-    fn any_recording_is_refused_or_leaves_the_state_finite(lines in "([0-3] (point [0-2] (0.5|-1e38|1e38|nan|0) (0.4|3e38) (up|down)|lift 1|wheel -?3e38|page -?2147483647|solve)\n){1,4}") {
-        let Ok(replay) = Recording::parse(&format!("glyphloom-recording 1\n{lines}"), "take") else { return Ok(()) };
-        let cues = glyphloom::internals::Cues { replay: Some(replay), ..Default::default() };
-        let mut player = glyphloom::Player { stage: stage("hero", [200, 120], cues), engine: engine("cpu") };
-        player.run(8).unwrap();
-        prop_assert!(greatest(strays(&mut player)) < 1e4 && Image::of(&mut player).inked() > 0);
-    }
 }
 
 #[cfg(target_os = "linux")]

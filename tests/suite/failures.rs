@@ -1,8 +1,8 @@
 //! Each way that a GPU can let a show down, made to happen. `auto` must still give the right picture.
 
 use glyphloom::{
-    Event, Player, PointerId, Viewport,
-    internals::{Cues, Engine, State, gpu::Gpu},
+    Event, Player, PointerId,
+    internals::{Engine, Setup, State, gpu::Gpu},
 };
 
 use crate::support::*;
@@ -70,7 +70,7 @@ fn with_lifeline(recipe: &str, adjust: impl FnOnce(&mut Gpu)) -> (Player, Gpu) {
     adjust(&mut gpu);
     let mut engine = Engine::on(Some(&gpu)).unwrap();
     engine.keep_lifeline(State::default());
-    (Player { stage: stage(recipe, [800, 600], Cues::default()), engine }, gpu)
+    (Player::on(stage(recipe, [800, 600], Setup::default()), engine), gpu)
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_show_that_outgrows_the_adapter_moves_to_the_cpu() {
     let (mut player, _) = with_lifeline("hero", |gpu| gpu.limits.max_storage_buffer_binding_size = 1 << 20);
     player.run(10).unwrap();
     assert_eq!(player.engine.backend_name(), "gpu");
-    player.stage.change(show("hero field.packets=100000"), Viewport::new(800, 600).unwrap()).unwrap();
+    change(&mut player, "hero field.packets=100000", [800, 600]);
     player.run(1).unwrap();
     assert!(Image::of(&mut player).inked() > 100_000 && player.engine.backend_name() == "cpu");
 }

@@ -82,5 +82,5 @@ fn no_preset_flashes_under_a_pointer_that_jitters_between_up_and_down() {
 
 #[test]
 fn a_strobe_is_caught() {
-    assert!(flashing_share("paper", |player, step| player.stage.brightness = (step / 6 % 2) as f32) > 0.9);
+    assert!(flashing_share("paper", |player, step| player.stage.fade((step / 6 % 2) as f32, 0)) > 0.9);
 }

@@ -1,7 +1,7 @@
 //! How the GPU engine works: what it asks of the device, and that its short cuts change no result.
 
 use glyphloom::{
-    Event, Player, PointerId, Viewport,
+    Event, Player, PointerId,
     internals::{
         Bench, Engine, Place, Region, State,
         gpu::{Drawing, PIXEL_FORMAT, Target, Work},
@@ -59,7 +59,7 @@ fn a_frame_is_one_submission_with_at_most_ten_dispatches_in_its_step() {
 fn no_resize_edit_or_loop_waits_for_the_device() {
     let mut player = Bench::new(player("gpu", "hero", [640, 360])).unwrap().player;
     for (recipe, width, height) in [("hero", 900, 500), ("hero field.packets=5000", 900, 500), ("curtain", 333, 777)] {
-        player.stage.change(show(recipe), Viewport::new(width, height).unwrap()).unwrap();
+        change(&mut player, recipe, [width, height]);
         let (work, _) = work_of_a_frame(&mut player);
         assert_eq!([work.submissions, work.waits, work.read_back], [1, 0, 0], "{recipe}");
     }
@@ -117,7 +117,7 @@ fn both_engines_carry_a_held_cloth_and_its_packets_over_alike() {
     ] {
         let mut gpu = engine("gpu");
         gpu.load(state(&mut player)).unwrap();
-        player.stage.change(show(recipe), Viewport::new(width, height).unwrap()).unwrap();
+        change(&mut player, recipe, [width, height]);
         gpu.stamp(player.stage.frame(1.0)).unwrap();
         let (ours, theirs) = (state(&mut player), gpu.state().unwrap());
         let places = |state: &State| -> Vec<[f32; 2]> {
@@ -191,7 +191,7 @@ fn image(pixels: &[u32]) -> Image {
 #[test]
 fn the_background_is_exact_on_every_surface_format() {
     for recipe in ["field", "cloth"] {
-        let Player { mut stage, mut engine } = player("gpu", recipe, WINDOW);
+        let Player { mut stage, mut engine, .. } = player("gpu", recipe, WINDOW);
         let frame = stage.frame(1.0);
         engine.stamp(frame).unwrap();
         for (format, expected) in [
@@ -212,7 +212,7 @@ fn the_background_is_exact_on_every_surface_format() {
 
 #[test]
 fn a_turned_panel_is_painted_in_one_pass_and_equals_a_turned_picture() {
-    let Player { mut stage, mut engine } = Bench::new(player("gpu", "hero", [640, 480])).unwrap().player;
+    let Player { mut stage, mut engine, .. } = Bench::new(player("gpu", "hero", [640, 480])).unwrap().player;
     let frame = stage.frame(1.0);
     for (axis, size) in [([0.0, 1.0], [48, 64]), ([-1.0, 0.0], [64, 48]), ([0.0, -1.0], [48, 64])] {
         let (source, place) = (Region { origin: [301, 207], size }, Place { axis, ..Place::upright(WINDOW) });

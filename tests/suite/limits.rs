@@ -2,7 +2,7 @@
 
 use glyphloom::{
     Event, Player, PointerId, Viewport,
-    internals::{Cues, Stage, schema},
+    internals::{Setup, Stage, schema},
 };
 
 use crate::support::*;
@@ -68,11 +68,11 @@ fn every_setting_runs_at_both_ends_of_its_range() {
         let rule = key.split('.').fold(&*schema::SCHEMA, |rule, name| &rule["properties"][name]);
         for end in ["minimum", "maximum"].into_iter().filter_map(|end| rule[end].as_f64()) {
             let stage = Stage::new(
-                base.set(&key, &end.to_string()).unwrap(),
+                base.set(key, &end.to_string()).unwrap(),
                 Viewport::new(240, 160).unwrap(),
-                Cues::default(),
+                Setup::default(),
             );
-            let mut player = Player { stage: stage.unwrap(), engine: engine("cpu") };
+            let mut player = Player::on(stage.unwrap(), engine("cpu"));
             for step in 0..if key == "field.packets" { 2 } else { 12 } {
                 player.input(Event::Point {
                     id: PointerId::MOUSE,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use glyphloom::{
     Event, Player, PointerId,
-    internals::{Cell, Clock, Cues, kernel},
+    internals::{Cell, Clock, Setup, kernel},
 };
 
 use crate::support::*;
@@ -15,7 +15,7 @@ fn assert_settles(player: &mut Player, name: &str) {
     player.input(Event::Lift(PointerId::MOUSE));
     player.run(1800).unwrap();
     let (stray, state) = (greatest(strays(player)), state(player));
-    let tether = player.stage.scene.params.cloth.tether;
+    let tether = player.stage.last_frame().params.cloth.tether;
     let sag = greatest((0..).zip(&state.positions).map(|(index, at)| (at[1] - (index / 88) as f32 * tether).abs()));
     assert!(stray < 0.05 && sag < 0.5, "{name}: {stray} cells astray, and {sag} px out of row");
 }
@@ -138,8 +138,8 @@ fn a_long_cloth_hangs_at_the_same_length() {
 #[test]
 fn packets_are_still_spread_out_after_an_hour() {
     let distinct = |backend, recipe, start, steps| {
-        let cues = Cues { clock: Clock { start, ..Clock::default() }, ..Cues::default() };
-        let mut player = Player { stage: stage(recipe, [1710, 930], cues), engine: engine(backend) };
+        let setup = Setup { clock: Clock { start, ..Clock::default() }, ..Setup::default() };
+        let mut player = Player::on(stage(recipe, [1710, 930], setup), engine(backend));
         player.run(steps).unwrap();
         state(&mut player)
             .packets
@@ -158,9 +158,8 @@ fn packets_are_still_spread_out_after_an_hour() {
 #[test]
 fn late_days_move_as_smoothly_as_the_first() {
     let changes = |start: f64| {
-        let cues = Cues { clock: Clock { start, ..Clock::default() }, ..Cues::default() };
-        let mut player =
-            Player { stage: stage("field field.packets=0 pointer.autopilot=false", SIZE, cues), engine: engine("cpu") };
+        let setup = Setup { clock: Clock { start, ..Clock::default() }, ..Setup::default() };
+        let mut player = Player::on(stage("field field.packets=0 pointer.autopilot=false", SIZE, setup), engine("cpu"));
         let mut cells = || {
             player.run(1).unwrap();
             state(&mut player);
@@ -249,7 +248,7 @@ fn reduced_motion_stills_the_cloth_and_the_mark_and_halves_the_packets() {
     assert!(player.stage.is_still());
 
     let [usual, reduced] =
-        ["field", "field reduced_motion=true"].map(|it| stage(it, SIZE, Cues::default()).scene.params.field);
+        ["field", "field reduced_motion=true"].map(|it| stage(it, SIZE, Setup::default()).last_frame().params.field);
     assert_eq!((usual.speed, usual.cooling / 32), (reduced.speed * 2.0, reduced.cooling / 16));
 }
 
@@ -259,7 +258,7 @@ fn the_mark_leans_splits_and_follows_the_wheel() {
     let mut coats_after = |event| {
         player.input(event);
         player.run(100).unwrap();
-        player.stage.frame(1.0).layers[1].stamps.clone()
+        mark(&mut player).1
     };
     let point = |at| Event::Point { id: PointerId::MOUSE, at, down: false };
     let (left, over) = (coats_after(point([0.0, 0.5])), coats_after(point([0.55, 0.5])));

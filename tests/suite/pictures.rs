@@ -39,6 +39,18 @@ fn a_format_one_show_and_recording() {
 }
 
 #[test]
+fn a_format_one_show_keeps_a_wind_that_it_chose() {
+    assert_renders("version-1-gale", "version-1/gale.toml");
+    assert_renders("curtain-unsheltered", "curtain --set wind.shelter=false");
+}
+
+#[test]
+fn a_format_two_show_and_recording() {
+    assert_renders("version-2-show", "version-2/show.toml");
+    assert_renders("version-2-recording", "--replay version-2/take.rec --at 1.6s");
+}
+
+#[test]
 #[should_panic(expected = "pixels differ")]
 fn a_small_change_is_caught() {
     assert_renders("cloth-rest", "cloth --set ink.rest_opacity=0.66");

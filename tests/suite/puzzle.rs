@@ -1,8 +1,8 @@
 //! Hiding, revealing and solving a message, and the `sigil` command.
 
 use glyphloom::{
-    Event, Player, PointerId, Show, Viewport,
-    internals::{Cues, Secret, Stage, clean, kernel},
+    Event, Player, PointerId,
+    internals::{Secret, Setup, clean, kernel},
 };
 use proptest::prelude::*;
 
@@ -42,9 +42,13 @@ proptest! {
 fn at_any_grid_size_the_lit_cells_spell_the_message_across_the_pages() {
     proptest!(seeded(20), |(columns in 1..90u32, rows in 4..30u32, repeat: bool)| {
         let mut spelled = String::new();
-        for page in 1.. {
+        let mut page = 1;
+        loop {
             let recipe = format!("puzzle cloth.columns={columns} cloth.rows={rows} text.repeat={repeat} mark.enabled=false field.enabled=false text.page={page}");
-            let sheet = stage(&recipe, [1920, 1080], Cues::default()).frame(1.0).sheet.clone().unwrap();
+            let mut stage = stage(&recipe, [1920, 1080], Setup::default());
+            // The first page that opens is the first with a letter on it.
+            page = stage.page().unwrap().0 + 1;
+            let sheet = stage.frame(1.0).sheet().cloned().unwrap();
             let lit = sheet.glyphs.iter().filter(|glyph| (kernel::ROLE_COVER..kernel::ROLE_SECRET).contains(&glyph.role));
             spelled.extend(lit.map(|glyph| sheet.plain.lines().nth(glyph.row as usize).unwrap().as_bytes()[glyph.column as usize] as char));
             if sheet.next.is_none() {
@@ -104,7 +108,7 @@ fn the_commands_hide_reveal_and_answer_without_storing_the_message() {
 
     folder.fails("hide abzzz --text texts/words.txt -o other.toml", 1, &["`z`", "first 3 of the message's 5"]);
     folder.fails("hide ?! --text texts/words.txt -o other.toml", 1, &["no letters"]);
-    folder.fails("hide a --text texts/words.txt -o texts/words.txt", 1, &["its own text"]);
+    folder.fails("hide a --text texts/words.txt -o texts/words.txt", 1, &["inputs"]);
     folder.write("shows/moved.toml", folder.text("shows/riddle.toml").replace("positions = [", "positions = [0, "));
     folder.fails("reveal shows/moved.toml", 1, &["do not spell"]);
     folder.write("texts/words.txt", folder.text("texts/words.txt") + " More.");
@@ -115,7 +119,7 @@ fn the_commands_hide_reveal_and_answer_without_storing_the_message() {
 fn lit_letters(player: &mut Player) -> Vec<(u32, bool)> {
     let cyan: Vec<[f32; 2]> = Image::of(player).places(is_cyan).into_iter().map(|at| at.map(|it| it as f32)).collect();
     let (sheet, stamps) = (
-        player.stage.frame(1.0).sheet.clone().unwrap(),
+        player.stage.frame(1.0).sheet().cloned().unwrap(),
         player.engine.stamps(player.stage.last_frame()).unwrap().cloth,
     );
     let hidden: Vec<_> = sheet
@@ -166,12 +170,8 @@ fn cyan_shows_only_in_the_zone_under_a_live_pointer() {
 
 #[test]
 fn a_right_answer_lights_everything_and_changes_the_mark_for_a_time() {
-    let show = Show::open("puzzle").unwrap().set("secret.solved_time", "3").unwrap();
-    let mut player = Player {
-        stage: Stage::new(show, Viewport::new(1280, 720).unwrap(), Cues::default()).unwrap(),
-        engine: engine("cpu"),
-    };
-    let mark = |player: &mut Player| player.stage.frame(1.0).layers[1].atlas.as_ref().unwrap().texels.clone();
+    let mut player = player("cpu", "puzzle secret.solved_time=3", [1280, 720]);
+    let mark = |player: &mut Player| mark(player).0.texels.clone();
     let before = mark(&mut player);
     player.input(Event::Solve);
     player.run(120).unwrap();

@@ -3,15 +3,15 @@
 use std::{
     fs,
     io::{Cursor, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Output, Stdio},
-    sync::LazyLock,
+    sync::{Arc, LazyLock},
 };
 
 use fearless_simd::Level;
 use glyphloom::{
-    Event, Player, PointerId, Show, Viewport,
-    internals::{Cues, Engine, Stage, State, gpu::Gpu},
+    Edit, Event, Player, PointerId, Reader, Show, Viewport,
+    internals::{Atlas, Engine, Layer, Recording, Setup, Stage, State, gpu::Gpu, kernel::Stamp, read_bytes},
 };
 
 pub const BACKENDS: [&str; 2] = ["cpu", "gpu"];
@@ -49,12 +49,36 @@ pub fn show(recipe: &str) -> Show {
     words.map(|word| word.split_once('=').unwrap()).fold(preset, |show, (key, value)| show.set(key, value).unwrap())
 }
 
-pub fn stage(recipe: &str, [width, height]: [u32; 2], cues: Cues) -> Stage {
-    Stage::new(show(recipe), Viewport::new(width, height).unwrap(), cues).unwrap()
+pub fn stage(recipe: &str, [width, height]: [u32; 2], setup: Setup) -> Stage {
+    Stage::new(show(recipe), Viewport::new(width, height).unwrap(), setup).unwrap()
 }
 
 pub fn player(backend: &str, recipe: &str, size: [u32; 2]) -> Player {
-    Player { stage: stage(recipe, size, Cues::default()), engine: engine(backend) }
+    Player::on(stage(recipe, size, Setup::default()), engine(backend))
+}
+
+/// Changes the show and the canvas in one go, and leaves the engine to follow when it next draws.
+pub fn change(player: &mut Player, recipe: &str, [width, height]: [u32; 2]) {
+    let prepared = player.stage.prepare(show(recipe), Viewport::new(width, height).unwrap()).unwrap();
+    player.stage.adopt(prepared).unwrap();
+}
+
+pub fn set(player: &mut Player, key: &str, value: impl ToString) {
+    player.apply(glyphloom::Command::Edit(Edit::parse(key, &value.to_string()).unwrap())).unwrap();
+}
+
+pub fn recording(text: &str) -> anyhow::Result<Recording> {
+    Recording::parse(text, Path::new("take"), &(Arc::new(read_bytes) as Reader))
+}
+
+/// The mark's atlas and stamps.
+pub fn mark(player: &mut Player) -> (Arc<Atlas>, Vec<Stamp>) {
+    let frame = player.stage.frame(1.0);
+    let found = frame.layers.iter().find_map(|layer| match layer {
+        Layer::Stamps { name: "mark", atlas, range } => Some((atlas.clone(), frame.stamps[range.clone()].to_vec())),
+        _ => None,
+    });
+    found.unwrap()
 }
 
 pub fn state(player: &mut Player) -> State {
@@ -64,7 +88,7 @@ pub fn state(player: &mut Player) -> State {
 
 /// Puts the mouse at a place measured from the cloth's first pin, for a canvas at scale 1.
 pub fn point_on_cloth(player: &mut Player, size: [u32; 2], at: [f32; 2], down: bool) {
-    let origin = player.stage.scene.params.cloth.origin;
+    let origin = player.stage.last_frame().params.cloth.origin;
     player.input(Event::Point {
         id: PointerId::MOUSE,
         at: [0, 1].map(|it| (origin[it] + at[it]) / size[it] as f32),
@@ -74,7 +98,7 @@ pub fn point_on_cloth(player: &mut Player, size: [u32; 2], at: [f32; 2], down: b
 
 /// How far each particle is from its column, in cells.
 pub fn strays(player: &mut Player) -> Vec<f32> {
-    let cloth = player.stage.scene.params.cloth;
+    let cloth = player.stage.last_frame().params.cloth;
     let stray = |(index, at): (u32, [f32; 2])| (at[0] / cloth.cell[0] - (index % cloth.grid[0]) as f32).abs();
     (0..).zip(state(player).positions).map(stray).collect()
 }

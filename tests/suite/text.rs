@@ -2,7 +2,7 @@
 
 use glyphloom::{
     Event, Player, Viewport,
-    internals::{Cues, Stage, clean},
+    internals::{Setup, Stage, clean},
 };
 use proptest::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -12,7 +12,8 @@ use crate::support::*;
 const POEM: &str = "Crème brûlée, naïve\nfaçade of Việt Nam\n\nand a second verse\n";
 
 pub fn stage_of(words: &str, settings: &str, viewport: Viewport) -> Stage {
-    Stage::new(show(&format!("cloth {settings}")).set("text.words", words).unwrap(), viewport, Cues::default()).unwrap()
+    Stage::new(show(&format!("cloth {settings}")).set("text.words", words).unwrap(), viewport, Setup::default())
+        .unwrap()
 }
 
 fn small(words: &str, settings: &str) -> Stage {
@@ -20,7 +21,7 @@ fn small(words: &str, settings: &str) -> Stage {
 }
 
 fn plain(stage: &mut Stage) -> String {
-    stage.frame(1.0).sheet.as_ref().unwrap().plain.clone()
+    stage.frame(1.0).sheet().unwrap().plain.clone()
 }
 
 fn ways_to_save(text: &str) -> [Vec<u8>; 6] {
@@ -86,7 +87,7 @@ fn standard_input_is_a_text() {
 #[test]
 fn a_page_turns_on_a_timer_or_a_key_and_fades_as_it_goes() {
     let stage = small("one two six", "cloth.columns=3 cloth.rows=1 text.page_time=3 text.turn_time=1");
-    let mut player = Player { stage, engine: engine("cpu") };
+    let mut player = Player::on(stage, engine("cpu"));
     let mut after = |event: Option<Event>, steps| {
         event.into_iter().for_each(|event| player.input(event));
         player.run(steps).unwrap();
@@ -120,7 +121,7 @@ proptest! {
             let mut stage = small(&raw, &format!("cloth.columns={columns} cloth.rows={rows} text.repeat=false text.page={page}"));
             prop_assert_eq!(plain(&mut stage).lines().count(), rows as usize);
             seen += &plain(&mut stage);
-            let sheet = stage.frame(1.0).sheet.clone().unwrap();
+            let sheet = stage.frame(1.0).sheet().cloned().unwrap();
             prop_assert!(sheet.glyphs.iter().all(|glyph| (-1.0..columns as f32).contains(&glyph.column)));
             if sheet.next.is_none() {
                 break;
@@ -134,7 +135,7 @@ proptest! {
         let cleaned = clean(&raw, false).unwrap();
         prop_assert_eq!(&clean(&cleaned, false).unwrap(), &cleaned);
         let stage = stage_of(&raw, &format!("cloth.columns={columns} cloth.rows=4"), Viewport::new(300, 100).unwrap());
-        let mut player = Player { stage, engine: engine("cpu") };
+        let mut player = Player::on(stage, engine("cpu"));
         prop_assert!(Image::of(&mut player).inked() > 0);
     }
 }
@@ -142,7 +143,7 @@ proptest! {
 /// Each glyph's column and tile in reading order, in the middle of a row of forty cells.
 fn row(words: &str) -> Vec<(f32, u32)> {
     let mut stage = small(words, "cloth.columns=40 cloth.rows=1 text.repeat=false");
-    stage.frame(1.0).sheet.as_ref().unwrap().glyphs.iter().map(|glyph| (glyph.column, glyph.tile)).collect()
+    stage.frame(1.0).sheet().unwrap().glyphs.iter().map(|glyph| (glyph.column, glyph.tile)).collect()
 }
 
 #[test]
@@ -165,13 +166,16 @@ fn hebrew_runs_from_the_right_and_its_digits_from_the_left() {
 #[test]
 fn wide_characters_take_two_cells_and_taller_rows() {
     assert_eq!(row("a字한b").iter().map(|(column, _)| *column).collect::<Vec<_>>(), [17.0, 18.5, 20.5, 22.0]);
-    assert!(small("字", "").scene.params.cloth.tether > 20.0 && small("é", "").scene.params.cloth.tether < 14.0);
+    assert!(
+        small("字", "").last_frame().params.cloth.tether > 20.0
+            && small("é", "").last_frame().params.cloth.tether < 14.0
+    );
 }
 
 #[test]
 fn marks_stay_on_their_letter_at_full_size() {
     let extent = |words: &str| {
-        let tile = small(words, "").frame(1.0).sheet.as_ref().unwrap().atlas.tiles[0];
+        let tile = small(words, "").frame(1.0).sheet().unwrap().atlas.tiles[0];
         (tile.offset[0], tile.size[0], tile.size[1])
     };
     for (plain, marked) in [("e", "e\u{323}\u{301}"), ("n", "n\u{329}"), ("o", &format!("o{}", "\u{308}".repeat(5000)))]
@@ -186,8 +190,7 @@ fn marks_stay_on_their_letter_at_full_size() {
 
 #[test]
 fn emoji_keep_their_colours() {
-    let mut player =
-        Player { stage: stage_of("🍊", "ink.split=0", Viewport::new(200, 200).unwrap()), engine: engine("cpu") };
+    let mut player = Player::on(stage_of("🍊", "ink.split=0", Viewport::new(200, 200).unwrap()), engine("cpu"));
     assert!(Image::of(&mut player).places(|[red, _, blue, _]| red > blue.saturating_add(80)).len() > 1000);
 }
 
@@ -263,7 +266,7 @@ fn five_thousand_different_characters_at_8k_are_all_drawn() {
         "cloth.columns=200 cloth.rows=50 cloth.cell_width=9 cloth.cell_height=11.5 ink.glow=1",
         Viewport::new(7680, 4320).unwrap(),
     );
-    let sheet = stage.frame(1.0).sheet.clone().unwrap();
+    let sheet = stage.frame(1.0).sheet().cloned().unwrap();
     assert_eq!(sheet.glyphs.iter().map(|glyph| glyph.tile).collect::<std::collections::HashSet<_>>().len(), 5000);
     for tile in &sheet.atlas.tiles {
         let rows: Vec<&[u32]> =
@@ -274,7 +277,7 @@ fn five_thousand_different_characters_at_8k_are_all_drawn() {
             .chain(rows.iter().flat_map(|row| [&row[0], &row[row.len() - 1]]));
         assert!(tile.size[0] > 8 && border.into_iter().all(|texel| *texel == 0));
     }
-    let mut player = Player { stage, engine: engine("cpu") };
+    let mut player = Player::on(stage, engine("cpu"));
     let on_cpu = Image::of(&mut player);
     player.engine = engine("gpu");
     Image::of(&mut player).assert_matches(&on_cpu, 3, "cjk");
@@ -289,7 +292,7 @@ fn full_hd_and_4k_show_the_same_composition() {
         let [small, large] = [[1920, 1080], [3840, 2160]].map(|size| {
             let mut player = player("cpu", preset, size);
             player.run(60).unwrap();
-            (state(&mut player), player.stage.frame(1.0).sheet.as_ref().map(|sheet| sheet.plain.clone()))
+            (state(&mut player), player.stage.frame(1.0).sheet().map(|sheet| sheet.plain.clone()))
         });
         assert!(small == large, "{preset}");
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glyphloom::{
     Event, Player, PointerId,
-    internals::{Clock, Cues, Engine, Frame, kernel, phantom, settings},
+    internals::{Clock, Engine, Frame, Setup, kernel, phantom, settings},
 };
 use serde_json::Value;
 
@@ -45,7 +45,7 @@ fn noise() {
     // With these settings every vector points right, and is as long as the fine layer's value.
     let recipe = "field noise.turns=0 noise.rotation=0 noise.strength=0 noise.strength_gain=1 pointer.autopilot=false";
     for backend in BACKENDS {
-        let Player { mut stage, mut engine } = player(backend, recipe, [800, 340]);
+        let Player { mut stage, mut engine, .. } = player(backend, recipe, [800, 340]);
         for case in cases(&VECTORS["noise"]) {
             let mut frame = stage.frame(1.0).clone();
             frame.lattice.forget();
@@ -68,13 +68,13 @@ fn field() {
     {
         let pointer = |name: &str| number(&case["pointer"][name]) as f32;
         let clock = Clock { start: number(&case["t"]), ..Clock::default() };
-        let cues = Cues {
+        let setup = Setup {
             clock,
             pointer: Some(([pointer("sx"), pointer("sy")], case["pointer"]["down"] == true)),
-            ..Cues::default()
+            ..Setup::default()
         };
         let size = ["width", "height"].map(|side| number(&case[side]) as u32);
-        let (mut frame, mut engine) = (stage("field field.packets=0", size, cues).frame(1.0).clone(), engine(backend));
+        let (mut frame, mut engine) = (stage("field field.packets=0", size, setup).frame(1.0).clone(), engine(backend));
         frame.params.pointers[0].wind = [pointer("vx"), pointer("vy")].map(|speed| speed * 0.0025);
         engine.stamp(&frame).unwrap();
         let (cells, stride) = (engine.stamps(&frame).unwrap().cells, frame.params.field.stride as usize);
@@ -89,7 +89,7 @@ fn field() {
                     kernel::TILE_LINE..kernel::TILE_STRONG => '1',
                     _ => '2',
                 };
-                same += u32::from((frame.cells.as_ref().unwrap().letters[cell.tile() as usize], tint) == expected);
+                same += u32::from((frame.cells().unwrap().letters[cell.tile() as usize], tint) == expected);
                 total += 1;
             }
         }
@@ -185,7 +185,7 @@ fn hem_and_stroke() {
 fn mark() {
     let mark = settings::Mark::default();
     for case in cases(&VECTORS["mark"]) {
-        let pulse = Clock { start: number(&case["t"]), ..Clock::default() }.pulse(mark.breath, 1.0);
+        let pulse = Clock { start: number(&case["t"]), ..Clock::default() }.pulse(mark.breath, 0.0, 1.0);
         let pose = phantom::pose(&mark, pulse, number(&case["scroll"]), case["reduced"] == true);
         for (name, value) in [("drift", pose.drift), ("scale", pose.scale), ("opacity", pose.opacity)] {
             assert!((value - number(&case[name])).abs() < 1e-6, "{pose:?} for {case}");

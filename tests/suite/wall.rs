@@ -32,15 +32,18 @@ fn a_running_wall_shows_one_tick_everywhere() {
     for backend in BACKENDS {
         let desktop = Desktop::wayland(3);
         let same_place = "--output 1=480x270+0+0 --output 2=480x270+0+0 --output 3=480x270+0+0";
-        let app = desktop.open(&format!("field {same_place} --backend {backend}"));
+        let app = desktop.open(&format!("field {same_place} --max-fps 10 --backend {backend}"));
         assert_eq!(app.keeps_drawing()["windows"], 3);
-        // Stopped between frames, every output holds the same one.
-        until("the outputs agree", || {
+        let agrees = |_: &u32| {
+            std::thread::sleep(std::time::Duration::from_millis(53));
             app.signal("STOP");
             let pictures = [1, 2, 3].map(|output| desktop.output_picture(output));
             app.signal("CONT");
-            (pictures[0].inked() > 5000 && pictures[0] == pictures[1] && pictures[1] == pictures[2]).then_some(())
-        });
+            pictures[0].inked() > 5000 && pictures[0] == pictures[1] && pictures[1] == pictures[2]
+        };
+        // Outputs that were out of step would never agree. Those in step differ only if stopped within a frame.
+        let agreements = (0..20).filter(agrees).count();
+        assert!(agreements >= 10, "{backend}: the outputs agreed {agreements} times in 20");
     }
 }
 

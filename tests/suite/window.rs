@@ -216,20 +216,44 @@ fn a_recording_survives_a_crash_and_replays_the_same_picture() {
     let seen = app.picture();
     app.signal("KILL");
     drop(app);
-    // The window shows a moment between two steps.
-    let raw = desktop.folder.run(&format!(
-        "render --size 640x480 --replay take.rec --at {} --fps 1000 --frames 0..17 --backend cpu -o -",
-        (tick - 1.0) / 60.0
-    ));
-    let nearest =
-        raw.chunks(640 * 480 * 4).map(|frame| Image::raw(640, frame).mean_gap(&seen)).fold(f64::MAX, f64::min);
-    let untouched = reference(&desktop, &format!("--size 640x480 --at {} --backend cpu", tick / 60.0)).mean_gap(&seen);
-    assert!(nearest < 1.0 && untouched > 10.0, "{nearest} from the replay, and {untouched} from no input");
+    let options = format!("--size 640x480 --at {} --backend cpu", tick / 60.0);
+    let replayed = reference(&desktop, &format!("{options} --replay take.rec"));
+    assert!(replayed == seen && reference(&desktop, &options).mean_gap(&seen) > 10.0);
 
     desktop.xdotool("mouseup 1 mousemove 0 0");
-    let app = desktop.open(&format!("--size 640x480 --backend cpu --replay take.rec --at {}", tick / 60.0));
-    let expected = reference(&desktop, &format!("--size 640x480 --replay take.rec --at {} --backend cpu", tick / 60.0));
-    app.shows("the window replays it", |image| *image == expected);
+    desktop.open(&format!("{options} --replay take.rec")).shows("the window replays it", |image| *image == replayed);
+}
+
+#[test]
+fn a_show_saved_edited_resized_and_stirred_replays_to_the_same_pixels() {
+    for backend in BACKENDS {
+        let desktop = Desktop::x11();
+        desktop.folder.write("take.rec", "glyphloom-recording 1\n");
+        desktop.folder.write("show.toml", "text.words = 'The first words'");
+        let app =
+            desktop.open(&format!("show.toml --size 640x480 --backend {backend} --osc 127.0.0.1:0 --record take.rec"));
+        let recorded = |line: &str| until(line, || desktop.folder.text("take.rec").contains(line).then_some(()));
+        app.act("mousemove -w @ 200 200 sleep 0.1 mousemove -w @ 320 240 sleep 0.1 mousedown 1");
+        recorded("down");
+        desktop.folder.write("show.toml", "text.words = 'Other words, saved later'\nseed = 5");
+        recorded("saved later");
+        for (message, line) in [("sf noise.scroll 0.5", "noise.scroll 0.5"), ("ss palette navy,ivory", "set palette")] {
+            crate::installation::oscsend(&desktop, &app, &format!("/glyphloom/set {message}"));
+            recorded(line);
+        }
+        app.act("windowsize --sync @ 700 420");
+        recorded("canvas 700 420");
+        app.act("mousemove -w @ 500 300 sleep 0.2 mouseup 1 sleep 0.1 key space");
+        let tick = app.when("it is paused", |it| it["state"] == "paused")["tick"].as_f64().unwrap();
+
+        let seen = app.picture();
+        drop(app);
+        std::fs::remove_file(desktop.folder.path("show.toml")).unwrap();
+        let replayed =
+            reference(&desktop, &format!("--replay take.rec --size 700x420 --at {} --backend {backend}", tick / 60.0));
+        assert_eq!(desktop.folder.text("take-1.rec"), "glyphloom-recording 1\n");
+        seen.assert_matches(&replayed, 0, &format!("replayed-{backend}"));
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::{
     flow::{NoiseRows, drift, ease, vortex},
     grab::{held, on_cloth},
     lanes::{LANE_NUMBERS, Pair, load, sine, splat, store},
-    weave::{Pattern, Plane, Weave},
+    weave::{Plane, RowPlan, Weave},
 };
 use crate::{
     kernel::{Cloth, Holds, PUSH_SPAN, RAIL_KEEP, SETTLED},
@@ -18,18 +18,19 @@ use crate::{
 const BATCH: usize = 8192;
 
 pub fn integrate(level: Level, weave: &mut Weave, holds: &Holds, noise: &mut NoiseRows, frame: &Frame) {
-    let (cloth, pattern) = (&frame.params.cloth, weave.pattern);
+    let (cloth, plan) = (&frame.params.cloth, weave.plan);
     if cloth.wind > 0.0 {
-        noise.update(frame, 2 * pattern.half, |slot| folded(frame, 0, pattern.column(slot) as f32 * cloth.cell[0]));
+        let x_of = |slot| folded(frame, 0, plan.column(slot) as f32 * cloth.cell[0]);
+        noise.update(frame, 2 * plan.half, cloth.origin[0], x_of);
     }
-    let rows = BATCH.div_ceil(pattern.columns);
-    weave.real_rows().par_chunks_mut(rows * pattern.row_length()).enumerate().for_each(|(batch, values)| {
-        for (row, values) in (batch * rows..).zip(values.chunks_mut(pattern.row_length())) {
-            dispatch!(level, simd => integrate_row(simd, row, values, pattern, holds.slack, noise, frame));
+    let rows = BATCH.div_ceil(plan.columns);
+    weave.real_rows().par_chunks_mut(rows * plan.row_length()).enumerate().for_each(|(batch, values)| {
+        for (row, values) in (batch * rows..).zip(values.chunks_mut(plan.row_length())) {
+            dispatch!(level, simd => integrate_row(simd, row, values, plan, holds.slack, noise, frame));
         }
     });
     for (particle, hand) in held(holds, frame) {
-        let index = weave.index(particle as usize % pattern.columns, particle as usize / pattern.columns);
+        let index = weave.index(particle as usize % plan.columns, particle as usize / plan.columns);
         for (plane, value) in [(Plane::X, hand[0]), (Plane::Y, hand[1]), (Plane::Mobility, 0.0)] {
             weave.set(index, plane, value);
         }
@@ -60,7 +61,7 @@ fn integrate_row<S: Simd>(
     simd: S,
     row: usize,
     values: &mut [f32],
-    pattern: Pattern,
+    plan: RowPlan,
     slack: f32,
     noise: &NoiseRows,
     frame: &Frame,
@@ -70,11 +71,11 @@ fn integrate_row<S: Simd>(
     let noise = (cloth.wind > 0.0).then(|| noise.row(flow, folded(frame, 1, resting_y)));
     let reach = resting_y + slack;
     for parity in 0..2 {
-        for first in (0..pattern.columns.div_ceil(2)).step_by(S::f32s::LEN) {
-            let slot = parity * pattern.half + first;
+        for first in (0..plan.columns.div_ceil(2)).step_by(S::f32s::LEN) {
+            let slot = parity * plan.half + first;
             let [x, y, mobility, previous_x, previous_y, energy] =
                 [Plane::X, Plane::Y, Plane::Mobility, Plane::PreviousX, Plane::PreviousY, Plane::Energy]
-                    .map(|plane| pattern.start(plane) + slot);
+                    .map(|plane| plan.start(plane) + slot);
             let at = Pair::<S> { x: load(simd, values, x), y: load(simd, values, y) };
             let velocity = at - Pair { x: load(simd, values, previous_x), y: load(simd, values, previous_y) };
             let column = load::<S, S::f32s>(simd, &LANE_NUMBERS, 0).mul_add(2.0, (2 * first + parity) as f32);
@@ -85,6 +86,8 @@ fn integrate_row<S: Simd>(
                 let pair = noise.noise_pair(simd, slot);
                 let gust = sine::<S>(pin.x.mul_add(cloth.gust_frequency, pair.x - cloth.gust_phase));
                 force = force.plus(drift(flow, pair), gust.mul_add(cloth.gust, 1.0) * cloth.wind);
+                let strongest = (pin.x - cloth.room[0]).min(-pin.x + cloth.room[1]).max(0.0) * cloth.shelter;
+                force.x = force.x.min(strongest).max(-strongest);
             }
             for pointer in frame.pointers() {
                 if pointer.push > 0.0 {

@@ -21,7 +21,7 @@ const BATCH: usize = 6000;
 pub fn stamp_cells(level: Level, cells: &mut [Cell], trails: &[u32], noise: &mut NoiseRows, frame: &Frame) {
     let field = &frame.params.field;
     let stride = field.stride as usize;
-    noise.update(frame, stride, |column| (column.min(field.grid[0] as usize - 1) as f32 + 0.5) * field.cell[0]);
+    noise.update(frame, stride, 0.0, |column| (column.min(field.grid[0] as usize - 1) as f32 + 0.5) * field.cell[0]);
     let rows = BATCH.div_ceil(stride);
     bytemuck::cast_slice_mut(cells).par_chunks_mut(rows * stride).enumerate().for_each(|(batch, cells)| {
         for (row, cells) in (batch * rows..).zip(cells.chunks_mut(stride)) {

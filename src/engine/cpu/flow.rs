@@ -58,19 +58,30 @@ pub struct NoiseRows {
     layers: [Vec<f32>; 2],
     width: usize,
     version: u64,
+    shift: f32,
 }
 
 /// The rows above and below a height in each layer, and the weight of the lower.
 pub struct NoiseRow<'a>([(&'a [f32], &'a [f32], f32); 2]);
 
 impl NoiseRows {
-    pub fn update(&mut self, frame: &Frame, width: usize, x_of: impl Fn(usize) -> f32) {
-        if (self.version, self.width) == (frame.lattice.version, width) {
-            return;
-        }
-        (self.version, self.width) = (frame.lattice.version, width);
+    /// Takes the memory now, so that a wind that rises later allocates nothing.
+    pub fn reserve(&mut self, frame: &Frame, width: usize) {
         for (rows, layer) in self.layers.iter_mut().zip([&frame.params.flow.coarse, &frame.params.flow.fine]) {
             rows.resize(layer.grid[1] as usize * width, 0.0);
+        }
+    }
+
+    /// `shift` is whatever else the columns' places depend on, besides the layout.
+    pub fn update(&mut self, frame: &Frame, width: usize, shift: f32, x_of: impl Fn(usize) -> f32) {
+        if self.version == frame.lattice.version && self.width == width && self.shift == shift {
+            return;
+        }
+        self.version = frame.lattice.version;
+        self.width = width;
+        self.shift = shift;
+        self.reserve(frame, width);
+        for (rows, layer) in self.layers.iter_mut().zip([&frame.params.flow.coarse, &frame.params.flow.fine]) {
             for column in 0..width {
                 let place = locate(layer, 0, x_of(column));
                 for (row, value) in rows[column..].iter_mut().step_by(width).enumerate() {
@@ -131,6 +142,7 @@ pub fn vortex<S: Simd>(simd: S, flow: &Flow, pointer: &Pointer, at: Pair<S>) -> 
 #[inline(always)]
 pub fn cell_vector<S: Simd>(simd: S, frame: &Frame, noise_pair: Pair<S>, at: Pair<S>) -> Pair<S> {
     let mut sum = drift(&frame.params.flow, noise_pair);
+    let at = at - Pair::splat(simd, frame.params.field.inset);
     for pointer in frame.pointers() {
         sum = sum + vortex(simd, &frame.params.flow, pointer, at);
     }

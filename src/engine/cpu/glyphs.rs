@@ -27,8 +27,7 @@ pub fn stamp_glyphs(level: Level, stamps: &mut [Stamp], spans: &mut [[f32; 2]], 
                 *stamp = stamp_glyph(glyph, weave, params, |_, _| Miss::zeroed());
             }),
             Some(misses) => {
-                let closing =
-                    |column: usize, row: usize| closing(&misses[row * weave.pattern.columns + column], params);
+                let closing = |column: usize, row: usize| closing(&misses[row * weave.plan.columns + column], params);
                 for (stamp, glyph) in stamps.iter_mut().zip(glyphs) {
                     *stamp = stamp_glyph(glyph, weave, params, closing);
                 }
@@ -62,7 +61,7 @@ fn shown(weave: &Weave, index: usize, between: f32, closing: Miss) -> [f32; 2] {
 fn stamp_glyph(glyph: &Glyph, weave: &Weave, params: &Params, closing: impl Fn(usize, usize) -> Miss) -> Stamp {
     let Params { cloth, ink, .. } = params;
     let shown = |column: usize, row: usize| shown(weave, weave.index(column, row), ink.between, closing(column, row));
-    let (row, columns) = (glyph.row as usize, weave.pattern.columns);
+    let (row, columns) = (glyph.row as usize, weave.plan.columns);
     let column = (glyph.column as u32 as usize).min(columns - 1);
     let particle = weave.index(column, row);
     let here = shown(column, row);

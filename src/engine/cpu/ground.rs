@@ -5,13 +5,20 @@
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{
     lanes::{Line, WIDEST, load, store},
     paint::{Band, write_pixels},
+    texels::{Wide, difference},
 };
-use crate::{colour::Pixel, engine::Cell, kernel::TILE_COUNT, scene::CellTiles, stage::Frame};
+use crate::{
+    colour::{Colour, Pixel},
+    engine::Cell,
+    kernel::TILE_COUNT,
+    scene::CellTiles,
+    stage::Frame,
+};
 
 /// Rows painted together. More would share a cell's set-up further, but be too many streams for the cache.
 const ROWS: usize = 6;
@@ -21,37 +28,62 @@ const ROWS: usize = 6;
 #[derive(Default)]
 pub struct Deltas {
     source: Option<Arc<CellTiles>>,
+    /// The tiles' own texels, in the same slivers.
+    texels: Vec<Line>,
+    /// The background and each tile's ink that the rows were made with.
+    colours: Option<(Colour, [Pixel; TILE_COUNT as usize])>,
     rows: Vec<[Line; 2]>,
 }
 
 impl Deltas {
-    pub fn update(&mut self, tiles: &Arc<CellTiles>) {
-        if self.source.as_ref().is_some_and(|source| Arc::ptr_eq(source, tiles)) {
-            return;
+    pub fn update(&mut self, level: Level, tiles: &Arc<CellTiles>, frame: &Frame) {
+        if !self.source.as_ref().is_some_and(|source| Arc::ptr_eq(source, tiles)) {
+            *self = Self::sliced(tiles);
         }
-        let ([width, height], ground) = (tiles.size.map(|side| side as usize), tiles.ground.to_le_bytes());
+        let inks = frame.cell_inks(tiles);
+        if self.colours != Some((frame.background, inks)) {
+            self.colours = Some((frame.background, inks));
+            dispatch!(level, simd => self.colour(simd, frame.background.pixel(1.0) & 0x00ff_ffff, &inks));
+        }
+    }
+
+    fn sliced(tiles: &Arc<CellTiles>) -> Self {
+        let [width, height] = tiles.size.map(|side| side as usize);
         let slivers = width.div_ceil(WIDEST);
-        self.rows = vec![Zeroable::zeroed(); TILE_COUNT as usize * slivers * height + 1];
+        let mut texels = vec![Line::zeroed(); TILE_COUNT as usize * slivers * height];
         for (index, row) in tiles.texels.chunks(width).enumerate() {
-            for (sliver, texels) in row.chunks(WIDEST).enumerate() {
-                let row = &mut self.rows[(index / height * slivers + sliver) * height + index % height];
-                let [low, high]: &mut [[[u16; 2]; WIDEST]; 2] = bytemuck::cast_mut(row);
-                for ((low, high), texel) in low.iter_mut().zip(high).zip(texels) {
-                    let delta =
-                        |channel: usize| u16::from(texel.to_le_bytes()[channel]).wrapping_sub(ground[channel].into());
-                    (*low, *high) = ([delta(0), delta(2)], [delta(1), delta(3)]);
+            for (sliver, part) in row.chunks(WIDEST).enumerate() {
+                let line = &mut texels[(index / height * slivers + sliver) * height + index % height];
+                bytemuck::cast_mut::<Line, [Pixel; WIDEST]>(line)[..part.len()].copy_from_slice(part);
+            }
+        }
+        Self { source: Some(tiles.clone()), rows: vec![Zeroable::zeroed(); texels.len() + 1], texels, colours: None }
+    }
+
+    #[inline(always)]
+    fn colour<S: Simd>(&mut self, simd: S, ground: Pixel, inks: &[Pixel]) {
+        let (lines, ground) = (self.texels.len() / inks.len(), S::u32s::splat(simd, ground));
+        for ((texels, rows), &ink) in self.texels.chunks(lines).zip(self.rows.chunks_mut(lines)).zip(inks) {
+            let ink = Wide::factors(simd, ink);
+            for (texels, row) in texels.iter().zip(rows) {
+                let texels: &[Pixel; WIDEST] = bytemuck::cast_ref(texels);
+                let row: &mut [u32; 2 * WIDEST] = bytemuck::cast_mut(row);
+                for at in (0..WIDEST).step_by(S::u32s::LEN) {
+                    let [low, high] = difference::<S>(load(simd, texels, at), ink, ground);
+                    store(low, row, at);
+                    store(high, row, WIDEST + at);
                 }
             }
         }
-        self.source = Some(tiles.clone());
     }
 }
 
 #[inline(always)]
 pub fn paint_ground<S: Simd>(simd: S, band: &mut Band, cells: &[Cell], deltas: &Deltas, frame: &Frame) {
-    let Some(tiles) = &frame.cells else { return band.pixels.fill(frame.ground()) };
+    let Some(tiles) = frame.cells() else { return band.pixels.fill(frame.ground()) };
     let (height, width) = (tiles.size[1] as usize, band.region.size[0] as usize);
-    let (mut y, mut pixels) = (band.region.origin[1] as usize, &mut band.pixels[..]);
+    let mut y = band.region.origin[1] as usize;
+    let mut pixels = &mut band.pixels[..];
     while !pixels.is_empty() {
         let strip = Strip {
             cells: &cells[y / height * frame.params.field.stride as usize..],
@@ -66,7 +98,8 @@ pub fn paint_ground<S: Simd>(simd: S, band: &mut Band, cells: &[Cell], deltas: &
             2 => strip.paint::<S, 2>(simd, pixels, frame),
             _ => strip.paint::<S, 1>(simd, pixels, frame),
         };
-        (y, pixels) = (y + rows, &mut pixels[rows * width..]);
+        y += rows;
+        pixels = &mut pixels[rows * width..];
     }
 }
 
@@ -117,9 +150,11 @@ impl Strip<'_> {
                 }
             }
             let done = (lanes - within % lanes).min(cell_width - within);
-            (x, within) = (x + done, within + done);
+            x += done;
+            within += done;
             if within == cell_width {
-                (column, within) = (column + 1, 0);
+                column += 1;
+                within = 0;
             }
         }
         N

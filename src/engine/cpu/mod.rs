@@ -3,6 +3,7 @@
 
 mod carry;
 mod cloth;
+mod dyed;
 mod field;
 mod flow;
 mod glyphs;
@@ -22,7 +23,8 @@ use fearless_simd::Level;
 use super::{Layout, Stamps, State};
 use crate::{
     kernel::{Holds, Packet},
-    stage::Frame,
+    scene::Sheet,
+    stage::{Frame, Layer},
 };
 
 pub struct CpuEngine {
@@ -38,6 +40,9 @@ pub struct CpuEngine {
     cell_noise: flow::NoiseRows,
     wind_noise: flow::NoiseRows,
     ground: ground::Deltas,
+    /// For each of the frame's layers, and which of them was last the cloth.
+    dyed: Vec<dyed::Dyed>,
+    cloth_layer: usize,
     /// The highest and lowest centre in each run of the cloth's stamps.
     spans: Vec<[f32; 2]>,
 }
@@ -62,6 +67,8 @@ impl CpuEngine {
             cell_noise: Default::default(),
             wind_noise: Default::default(),
             ground: Default::default(),
+            dyed: Vec::new(),
+            cloth_layer: 0,
             spans: Vec::new(),
         }
     }
@@ -74,7 +81,7 @@ impl CpuEngine {
     }
 
     /// Carries the state over when the scene has changed shape.
-    fn follow(&mut self, frame: &Frame) {
+    pub(super) fn follow(&mut self, frame: &Frame) {
         if self.layout != Layout::of(&frame.params) {
             self.load(carry::carry(self.state(), &frame.params));
         }
@@ -94,20 +101,49 @@ impl CpuEngine {
 
     pub(super) fn stamp(&mut self, frame: &Frame) {
         self.follow(frame);
-        if let Some(tiles) = &frame.cells {
-            self.ground.update(tiles);
+        self.wind_noise.reserve(frame, 2 * self.weave.plan.half);
+        if let Some(tiles) = frame.cells() {
+            self.ground.update(self.level, tiles, frame);
             field::stamp_cells(self.level, &mut self.stamps.cells, &self.trails, &mut self.cell_noise, frame);
         }
         let glyphs = frame.glyphs();
         self.stamps.cloth.resize(glyphs.len(), Zeroable::zeroed());
         self.spans.resize(glyphs.len().div_ceil(glyphs::RUN), [0.0; 2]);
         glyphs::stamp_glyphs(self.level, &mut self.stamps.cloth, &mut self.spans, &self.weave, frame);
+        self.dye(frame);
+    }
+
+    fn dye(&mut self, frame: &Frame) {
+        self.dyed.resize_with(frame.layers.len(), Default::default);
+        for (index, (layer, dyed)) in frame.layers.iter().zip(&mut self.dyed).enumerate() {
+            match layer {
+                Layer::Cells(_) => {}
+                Layer::Stamps { atlas, range, .. } => {
+                    dyed.update(self.level, atlas, &frame.dyes, &frame.stamps[range.clone()])
+                }
+                Layer::Cloth(sheet) => {
+                    dyed.update(self.level, &sheet.atlas, &frame.dyes, &self.stamps.cloth);
+                    self.cloth_layer = index;
+                }
+            }
+        }
+    }
+
+    /// Takes the memory that a sheet will need, so that the frame that first shows it allocates nothing.
+    pub(super) fn reserve(&mut self, sheet: &Sheet) {
+        let glyphs = sheet.glyphs.len();
+        self.stamps.cloth.reserve(glyphs.saturating_sub(self.stamps.cloth.len()));
+        self.spans.reserve(glyphs.div_ceil(glyphs::RUN).saturating_sub(self.spans.len()));
+        if let Some(dyed) = self.dyed.get_mut(self.cloth_layer) {
+            dyed.reserve(&sheet.atlas);
+        }
     }
 
     /// Replaces the stamps just written with others for the same frame.
-    pub(super) fn adopt(&mut self, stamps: Stamps) {
+    pub fn adopt(&mut self, stamps: Stamps, frame: &Frame) {
         self.spans = stamps.cloth.chunks(glyphs::RUN).map(glyphs::span).collect();
         self.stamps = stamps;
+        self.dye(frame);
     }
 
     pub(super) fn state(&self) -> State {

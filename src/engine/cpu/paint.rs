@@ -4,7 +4,9 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::{
-    CpuEngine, glyphs,
+    CpuEngine,
+    dyed::Dyed,
+    glyphs,
     ground::paint_ground,
     lanes::{WIDEST, load, store},
     stamp::{self, paint_stamp},
@@ -72,26 +74,32 @@ impl CpuEngine {
     pub fn paint(&self, frame: &Frame, region: Region, encoding: Encoding, pixels: &mut [Pixel]) {
         for_each_band(region, pixels, |band| {
             dispatch!(self.level, simd => paint_ground(simd, band, &self.stamps.cells, &self.ground, frame));
-            for Layer { atlas, stamps } in &frame.layers {
-                atlas.iter().for_each(|atlas| self.paint_stamps(band, stamps, atlas));
-            }
-            if let Some(sheet) = &frame.sheet {
-                let (top, bottom) = (band.region.origin[1] as f32, band.region.end()[1] as f32);
-                let reaches = |[highest, lowest]: [f32; 2]| {
-                    highest - sheet.atlas.radius < bottom && lowest + sheet.atlas.radius > top
-                };
-                for (run, _) in self.spans.iter().enumerate().filter(|(_, span)| reaches(**span)) {
-                    let stamps = &self.stamps.cloth[run * glyphs::RUN..];
-                    self.paint_stamps(band, &stamps[..stamps.len().min(glyphs::RUN)], &sheet.atlas);
+            for (layer, dyed) in frame.layers.iter().zip(&self.dyed) {
+                match layer {
+                    Layer::Cells(_) => {}
+                    Layer::Stamps { atlas, range, .. } => {
+                        self.paint_stamps(band, &frame.stamps[range.clone()], atlas, dyed)
+                    }
+                    Layer::Cloth(sheet) => self.paint_cloth(band, &sheet.atlas, dyed),
                 }
             }
             dispatch!(self.level, _simd => encoding.apply(band.pixels, frame.ground()));
         });
     }
 
-    fn paint_stamps(&self, band: &mut Band, stamps: &[Stamp], atlas: &Atlas) {
+    fn paint_cloth(&self, band: &mut Band, atlas: &Atlas, dyed: &Dyed) {
+        let (top, bottom) = (band.region.origin[1] as f32, band.region.end()[1] as f32);
+        let reaches = |&[highest, lowest]: &[f32; 2]| highest - atlas.radius < bottom && lowest + atlas.radius > top;
+        for (run, _) in self.spans.iter().enumerate().filter(|(_, span)| reaches(span)) {
+            let stamps = &self.stamps.cloth[run * glyphs::RUN..];
+            self.paint_stamps(band, &stamps[..stamps.len().min(glyphs::RUN)], atlas, dyed);
+        }
+    }
+
+    fn paint_stamps(&self, band: &mut Band, stamps: &[Stamp], atlas: &Atlas, dyed: &Dyed) {
+        let texels = dyed.texels(atlas);
         dispatch!(self.level, simd => for stamp in stamps {
-            paint_stamp(simd, band, stamp, atlas);
+            paint_stamp(simd, band, stamp, atlas, texels);
         });
     }
 

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::{
     lanes::{Pair, load, store},
-    weave::{Pattern, Plane, Weave},
+    weave::{Plane, RowPlan, Weave},
 };
 use crate::kernel::Cloth;
 
@@ -22,14 +22,14 @@ const CACHED_PARTICLES: usize = 8192;
 const THREADED_PARTICLES: usize = 16_384;
 
 pub fn relax(level: Level, weave: &mut Weave, cloth: &Cloth) {
-    let (pattern, rows, sweeps) = (weave.pattern, weave.rows + 2, 2 * cloth.passes as usize);
-    let length = pattern.row_length();
-    let most = if pattern.columns * rows < THREADED_PARTICLES { 1 } else { 2 * rayon::current_num_threads() };
+    let (plan, rows, sweeps) = (weave.plan, weave.rows + 2, 2 * cloth.passes as usize);
+    let length = plan.row_length();
+    let most = if plan.columns * rows < THREADED_PARTICLES { 1 } else { 2 * rayon::current_num_threads() };
     let strips = (rows / (2 * sweeps + 2)).clamp(1, most);
     let height = rows.div_ceil(strips);
     let values = weave.with_ghost_rows();
     let run = |first: usize, values: &mut [f32], reach: &dyn Fn(usize) -> Range<usize>| {
-        dispatch!(level, simd => sweep(simd, first, values, pattern, cloth, reach));
+        dispatch!(level, simd => sweep(simd, first, values, plan, cloth, reach));
     };
 
     values.par_chunks_mut(height * length).enumerate().for_each(|(strip, values)| {
@@ -54,12 +54,12 @@ fn sweep<S: Simd>(
     simd: S,
     first: usize,
     values: &mut [f32],
-    pattern: Pattern,
+    plan: RowPlan,
     cloth: &Cloth,
     reach: &dyn Fn(usize) -> Range<usize>,
 ) {
-    let (length, sweeps) = (pattern.row_length(), 2 * cloth.passes as usize);
-    let advance = (CACHED_PARTICLES / pattern.columns).max(4);
+    let (length, sweeps) = (plan.row_length(), 2 * cloth.passes as usize);
+    let advance = (CACHED_PARTICLES / plan.columns).max(4);
     for front in (first..first + values.len() / length + sweeps).step_by(advance) {
         for sweep in 0..sweeps {
             let (parity, rows) = (sweep % 2, reach(sweep));
@@ -71,10 +71,10 @@ fn sweep<S: Simd>(
             let pairs = to.saturating_sub(from).div_ceil(2);
             // Apart, the first loop has no branch, and the second's does not wait for a square root.
             for pair in rows.chunks_exact_mut(2 * length).take(pairs) {
-                relax_down(simd, pair, pattern, cloth.down_band);
+                relax_down(simd, pair, plan, cloth.down_band);
             }
             for row in rows.chunks_exact_mut(length).take(2 * pairs) {
-                relax_across(simd, row, parity, pattern, cloth);
+                relax_across(simd, row, parity, plan, cloth);
             }
         }
     }
@@ -102,8 +102,8 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     #[inline(always)]
-    fn new(row: &'a mut [f32], pattern: Pattern) -> Self {
-        let plane = pattern.start(Plane::Y);
+    fn new(row: &'a mut [f32], plan: RowPlan) -> Self {
+        let plane = plan.start(Plane::Y);
         let (x, rest) = row.split_at_mut(plane);
         let (y, rest) = rest.split_at_mut(plane);
         Self { x, y, mobility: &rest[..plane], previous_x: &rest[plane..2 * plane] }
@@ -123,9 +123,9 @@ impl<'a> Row<'a> {
 }
 
 #[inline(always)]
-fn relax_down<S: Simd>(simd: S, pair: &mut [f32], pattern: Pattern, band: [f32; 2]) {
-    let (upper, lower) = pair.split_at_mut(pattern.row_length());
-    let (mut upper, mut lower) = (Row::new(upper, pattern), Row::new(lower, pattern));
+fn relax_down<S: Simd>(simd: S, pair: &mut [f32], plan: RowPlan, band: [f32; 2]) {
+    let (upper, lower) = pair.split_at_mut(plan.row_length());
+    let (mut upper, mut lower) = (Row::new(upper, plan), Row::new(lower, plan));
     for slot in (0..upper.x.len() / S::f32s::LEN).map(|vector| vector * S::f32s::LEN) {
         let (above, below) = (upper.position(simd, slot), lower.position(simd, slot));
         let squared = (below - above).squared();
@@ -139,12 +139,12 @@ fn relax_down<S: Simd>(simd: S, pair: &mut [f32], pattern: Pattern, band: [f32; 
 /// Neighbours that have swapped are free to pass each other again, and are not hurried while they part: that push
 /// would keep a glyph on the hem whirling for ever.
 #[inline(always)]
-fn relax_across<S: Simd>(simd: S, row: &mut [f32], parity: usize, pattern: Pattern, cloth: &Cloth) {
+fn relax_across<S: Simd>(simd: S, row: &mut [f32], parity: usize, plan: RowPlan, cloth: &Cloth) {
     let Cloth { across_band: band, parting, .. } = *cloth;
-    let mut row = Row::new(row, pattern);
+    let mut row = Row::new(row, plan);
     // An odd link joins an even column to the odd one before it. Before the first comes the even half's last ghost.
-    let starts = if parity == 0 { [0, pattern.half] } else { [pattern.half - 1, 0] };
-    for link in (0..pattern.columns / 2 + 1).step_by(S::f32s::LEN) {
+    let starts = if parity == 0 { [0, plan.half] } else { [plan.half - 1, 0] };
+    for link in (0..plan.columns / 2 + 1).step_by(S::f32s::LEN) {
         let (left, right) = (row.position(simd, starts[0] + link), row.position(simd, starts[1] + link));
         let squared = (right - left).squared();
         let (short, long) = (is_short::<S>(squared, band), squared.simd_gt(band[1] * band[1]));

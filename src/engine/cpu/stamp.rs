@@ -21,7 +21,7 @@ const MARGIN: f32 = 0.05;
 
 /// Paints the pieces of a stamp that touch the band.
 #[inline(always)]
-pub fn paint_stamp<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, atlas: &Atlas) {
+pub fn paint_stamp<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, atlas: &Atlas, texels: &[Pixel]) {
     let ([x, y], [cosine, sine]) = (stamp.centre, stamp.axis);
     let ([left, top], [right, bottom]) = (band.region.origin, band.region.end());
     let (top, bottom, reach) = (top as f32 - y, bottom as f32 - y, atlas.radius * (cosine.abs() + sine.abs()));
@@ -37,7 +37,7 @@ pub fn paint_stamp<S: Simd>(simd: S, band: &mut Band, stamp: &Stamp, atlas: &Atl
         pieces = &pieces[start..pieces.partition_point(|it| it.offset[1] as f32 * cosine - lean < bottom)];
     }
     for tile in pieces {
-        paint_tile(simd, band, stamp, tile, &atlas.texels[tile.start..]);
+        paint_tile(simd, band, stamp, tile, &texels[tile.start..]);
     }
 }
 

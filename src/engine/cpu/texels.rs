@@ -17,6 +17,13 @@ pub const FRACTION: u32 = 20;
 /// Byte shuffles within 16 bytes.
 const TOP_BYTE: [u8; 16] = [3, 3, 3, 3, 7, 7, 7, 7, 11, 11, 11, 11, 15, 15, 15, 15];
 const SECOND_BYTE: [u8; 16] = [2, 2, 2, 2, 6, 6, 6, 6, 10, 10, 10, 10, 14, 14, 14, 14];
+/// For red, green, blue and alpha.
+const CHANNELS: [[u8; 16]; 4] = [
+    SECOND_BYTE,
+    [1, 1, 1, 1, 5, 5, 5, 5, 9, 9, 9, 9, 13, 13, 13, 13],
+    [0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12],
+    TOP_BYTE,
+];
 const LANES: [i32; WIDEST] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// Fills each pixel with one of its own bytes.
@@ -52,6 +59,14 @@ impl<S: Simd> Wide<S> {
         Self { blue_red: blue_red + (blue_red >> 7), green_alpha: green_alpha + (green_alpha >> 7) }
     }
 
+    /// Red, green, blue and alpha from 0 to 1, as factors in 256ths.
+    #[inline(always)]
+    pub fn scaled(simd: S, channels: [f32; 4]) -> Self {
+        let [red, green, blue, alpha] = channels.map(|channel| (channel * 256.0 + 0.5) as u32);
+        let blue_red = S::u32s::splat(simd, red << 16 | blue).bitcast();
+        Self { blue_red, green_alpha: S::u32s::splat(simd, alpha << 16 | green).bitcast() }
+    }
+
     /// A half, which makes `narrow` round.
     #[inline(always)]
     fn half(simd: S) -> Self {
@@ -75,6 +90,30 @@ impl<S: Simd> Wide<S> {
         let Self { blue_red, green_alpha } = Self::of(pixels);
         Self { blue_red: blue_red * self.blue_red + 128, green_alpha: green_alpha * self.green_alpha + 128 }.narrow()
     }
+}
+
+/// The sum of a matrix's colours, each weighted by one of a texel's channels. It cannot overflow, because either the
+/// weights add up to no more than the whole, or the matrix is diagonal.
+#[inline(always)]
+pub fn dye<S: Simd>(texels: S::u32s, matrix: &[Wide<S>; 4]) -> S::u32s {
+    let mut sum = Wide::<S>::half(texels.token());
+    for (colour, channel) in matrix.iter().zip(CHANNELS) {
+        let weight = spread::<S>(texels, channel).bitcast::<S::u16s>() >> 8;
+        sum.blue_red += colour.blue_red * weight;
+        sum.green_alpha += colour.green_alpha * weight;
+    }
+    sum.narrow()
+}
+
+/// Texels multiplied by an ink and laid over a ground, less that ground. The differences wrap, and are in two vectors:
+/// blue and red, then green and alpha.
+#[inline(always)]
+pub fn difference<S: Simd>(texels: S::u32s, ink: Wide<S>, ground: S::u32s) -> [S::u32s; 2] {
+    let clear = spread::<S>(!texels, TOP_BYTE).bitcast::<S::u16s>() >> 8;
+    let kept = Wide::<S>::half(texels.token()).plus(ground, clear + (clear >> 7)).narrow();
+    let inked = Wide::<S>::of(kept.bitcast::<S::u8s>().saturating_add(ink.tint(texels).bitcast::<S::u8s>()).bitcast());
+    let ground = Wide::<S>::of(ground);
+    [(inked.blue_red - ground.blue_red).bitcast(), (inked.green_alpha - ground.green_alpha).bitcast()]
 }
 
 /// Premultiplied source-over.

@@ -23,13 +23,13 @@ const PLANES: usize = Plane::Energy as usize + 1;
 
 /// Where things lie in a row.
 #[derive(Clone, Copy, Default)]
-pub struct Pattern {
+pub struct RowPlan {
     pub columns: usize,
     /// The length of half a plane. Each half ends with at least one ghost.
     pub half: usize,
 }
 
-impl Pattern {
+impl RowPlan {
     #[inline(always)]
     pub fn row_length(self) -> usize {
         PLANES * 2 * self.half
@@ -55,23 +55,23 @@ impl Pattern {
 #[derive(Default)]
 pub struct Weave {
     lines: Vec<Line>,
-    pub pattern: Pattern,
+    pub plan: RowPlan,
     pub rows: usize,
 }
 
 impl Weave {
     pub fn new(grid: [u32; 2], positions: &[[f32; 2]], motions: &[Motion]) -> Self {
         let [columns, rows] = grid.map(|side| side as usize);
-        let pattern = Pattern { columns, half: (columns.div_ceil(2) + 1).next_multiple_of(WIDEST) };
-        let mut weave = Self { lines: vec![Line::zeroed(); (rows + 2) * pattern.row_length() / WIDEST], pattern, rows };
+        let plan = RowPlan { columns, half: (columns.div_ceil(2) + 1).next_multiple_of(WIDEST) };
+        let mut weave = Self { lines: vec![Line::zeroed(); (rows + 2) * plan.row_length() / WIDEST], plan, rows };
         weave.with_ghost_rows().fill(f32::NAN);
-        for row in weave.with_ghost_rows().chunks_mut(pattern.row_length()) {
-            row[pattern.start(Plane::Mobility)..pattern.start(Plane::PreviousX)].fill(0.0);
+        for row in weave.with_ghost_rows().chunks_mut(plan.row_length()) {
+            row[plan.start(Plane::Mobility)..plan.start(Plane::PreviousX)].fill(0.0);
         }
         for (particle, ([x, y], motion)) in positions.iter().zip(motions).enumerate() {
             let first = weave.index(particle % columns, particle / columns);
             let values = [*x, *y, 0.0, motion.previous[0], motion.previous[1], motion.energy];
-            let planes = weave.with_ghost_rows()[first..].iter_mut().step_by(2 * pattern.half);
+            let planes = weave.with_ghost_rows()[first..].iter_mut().step_by(2 * plan.half);
             planes.zip(values).for_each(|(slot, value)| *slot = value);
         }
         weave
@@ -86,17 +86,17 @@ impl Weave {
 
     /// Every particle's index, row by row.
     pub fn indices(&self) -> impl Iterator<Item = usize> {
-        (0..self.rows).flat_map(move |row| (0..self.pattern.columns).map(move |column| self.index(column, row)))
+        (0..self.rows).flat_map(move |row| (0..self.plan.columns).map(move |column| self.index(column, row)))
     }
 
     #[inline(always)]
     pub fn index(&self, column: usize, row: usize) -> usize {
-        (row + 1) * self.pattern.row_length() + self.pattern.slot(column)
+        (row + 1) * self.plan.row_length() + self.plan.slot(column)
     }
 
     #[inline(always)]
     pub fn get(&self, index: usize, plane: Plane) -> f32 {
-        bytemuck::cast_slice(&self.lines)[index + self.pattern.start(plane)]
+        bytemuck::cast_slice(&self.lines)[index + self.plan.start(plane)]
     }
 
     #[inline(always)]
@@ -110,7 +110,7 @@ impl Weave {
     }
 
     pub fn set(&mut self, index: usize, plane: Plane, value: f32) {
-        let start = self.pattern.start(plane);
+        let start = self.plan.start(plane);
         self.with_ghost_rows()[index + start] = value;
     }
 
@@ -119,7 +119,7 @@ impl Weave {
     }
 
     pub fn real_rows(&mut self) -> &mut [f32] {
-        let (length, rows) = (self.pattern.row_length(), self.rows);
+        let (length, rows) = (self.plan.row_length(), self.rows);
         &mut self.with_ghost_rows()[length..][..rows * length]
     }
 }

@@ -95,10 +95,10 @@ impl GlyphBuffers {
         };
         let group = bind_groups::BindGroup2::from_bindings(&gpu.device, bindings);
         let count = frame.glyphs().len() as u32;
-        Ok(Self { stamps, count, sheet: frame.sheet.clone(), misses: frame.misses.clone(), group })
+        Ok(Self { stamps, count, sheet: frame.sheet().cloned(), misses: frame.misses.clone(), group })
     }
 
     pub fn suit(&self, frame: &Frame) -> bool {
-        is_same(&self.sheet, &frame.sheet) && is_same(&self.misses, &frame.misses)
+        is_same(self.sheet.as_ref(), frame.sheet()) && is_same(self.misses.as_ref(), frame.misses.as_ref())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Failure;
-use crate::journal;
+use crate::logging;
 
 /// The most of a driver's complaint that is shown.
 const COMPLAINT_CHARACTERS: usize = 240;
@@ -90,7 +90,7 @@ impl Gpu {
     fn maintain(&self, poll: wgpu::PollType) -> Result<()> {
         self.check()?;
         // wgpu panics if the device is lost meanwhile.
-        let polled = journal::contain(|| self.device.poll(poll));
+        let polled = logging::contain(|| self.device.poll(poll));
         self.check()?;
         Ok(polled.context("the graphics device was lost")?.map(drop)?)
     }

@@ -44,8 +44,8 @@ pub const PIXEL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
 /// Steps in one submission when nothing is drawn. The host stays one such batch ahead, which keeps memory flat.
 const BATCHED_STEPS: u32 = 64;
 
-fn is_same<T>(a: &Option<Arc<T>>, b: &Option<Arc<T>>) -> bool {
-    a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr)
+fn is_same<T>(a: Option<&Arc<T>>, b: Option<&Arc<T>>) -> bool {
+    a.map(Arc::as_ptr) == b.map(Arc::as_ptr)
 }
 
 pub struct GpuEngine {
@@ -103,7 +103,7 @@ impl GpuEngine {
             cloth: ClothBuffers::new(gpu, 0)?,
             field: FieldBuffers::new(gpu, Layout::default())?,
             glyphs: GlyphBuffers::new(gpu, &Frame::default())?,
-            painter: Painter::new(&commands),
+            painter: Painter::new(&commands)?,
             offscreen: Default::default(),
             batched_steps: 0,
             last_batch: None,
@@ -114,12 +114,12 @@ impl GpuEngine {
     }
 
     /// Lets a drill that strikes in mid-run begin its count.
-    pub(super) fn start_drill(&mut self) {
+    pub fn start_drill(&mut self) {
         self.commands.fuse = drill::Fuse::lit();
     }
 
     /// Carries the state over, on the device, when the scene has changed shape.
-    fn follow(&mut self, frame: &Frame) -> Result<()> {
+    pub(super) fn follow(&mut self, frame: &Frame) -> Result<()> {
         self.gpu.check()?;
         let layout = Layout::of(&frame.params);
         if layout == self.layout {

@@ -1,7 +1,7 @@
 //! The render pass. For each panel of a window it draws the ground in one triangle, then each layer of stamps in one
 //! instanced draw. A turned panel is painted turned, so only an enlarged one needs a picture in between.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use anyhow::Result;
 use bytemuck::Zeroable;
@@ -10,16 +10,16 @@ use super::{
     Commands, Gpu, PIXEL_FORMAT,
     cloth::GlyphBuffers,
     device::binding,
-    is_same,
     pipelines::{CANVAS_SLOTS, PICTURE_SLOTS, Pipelines},
     textures::{AtlasTexture, cell_texture},
 };
 use crate::{
     atlas::Atlas,
+    colour::Pixel,
     engine::Place,
-    kernel::{Blit, Stamp, View, blit, draw::bind_groups},
+    kernel::{Blit, Stamp, TILE_COUNT, View, blit, draw::bind_groups},
     scene::{CellTiles, Region},
-    stage::Frame,
+    stage::{Frame, Layer},
 };
 
 /// Something to paint into. Its format must not be sRGB, because blending is done on encoded values.
@@ -57,16 +57,40 @@ pub enum Drawing<'a> {
     Seal([u32; 2]),
 }
 
+/// A buffer that is only written when what it should hold has changed.
+struct Mirror<T> {
+    buffer: wgpu::Buffer,
+    items: Vec<T>,
+}
+
+impl<T: bytemuck::Pod + PartialEq> Mirror<T> {
+    fn new(gpu: &Gpu, what: &str, capacity: usize) -> Result<Self> {
+        Ok(Self { buffer: gpu.storage::<T>(what, capacity)?, items: Vec::new() })
+    }
+
+    fn holds(&self, count: usize) -> bool {
+        (count * size_of::<T>()) as u64 <= self.buffer.size()
+    }
+
+    fn update(&mut self, commands: &mut Commands, items: &[T]) {
+        if self.items != items {
+            items.clone_into(&mut self.items);
+            commands.write(&self.buffer, 0, items);
+        }
+    }
+}
+
 struct BoundLayer {
     atlas: AtlasTexture,
     stamps: wgpu::Buffer,
     group: bind_groups::BindGroup2,
-    instances: u32,
+    instances: Range<u32>,
 }
 
 struct Ground {
-    tiles: Option<Arc<CellTiles>>,
+    tiles: Arc<CellTiles>,
     cells: wgpu::Buffer,
+    inks: Mirror<Pixel>,
     group: bind_groups::BindGroup1,
 }
 
@@ -74,26 +98,30 @@ pub struct Painter {
     canvas_group: wgpu::BindGroup,
     picture_group: wgpu::BindGroup,
     sampler: wgpu::Sampler,
+    /// Two matrices for each dye: for tiles of shares, and for those with their own colours.
+    dyes: Mirror<[[[f32; 4]; 4]; 2]>,
+    stamps: Mirror<Stamp>,
     ground: Option<Ground>,
-    /// The frame's own layers, then the cloth.
-    layers: [Option<BoundLayer>; 3],
+    layers: Vec<BoundLayer>,
     /// For each format met so far.
     pipelines: Vec<Pipelines>,
 }
 
 impl Painter {
-    pub fn new(commands: &Commands) -> Self {
+    pub fn new(commands: &Commands) -> Result<Self> {
         let gpu = &commands.gpu;
-        let layout = |slots| gpu.slots(wgpu::ShaderStages::VERTEX_FRAGMENT, slots);
-        let view = [binding::<View>(&commands.uniforms), commands.ledger.as_entire_binding()];
-        Self {
-            canvas_group: gpu.bind(&layout(&CANVAS_SLOTS), view),
-            picture_group: gpu.bind(&layout(&PICTURE_SLOTS), [binding::<Blit>(&commands.uniforms)]),
+        let layout = gpu.slots(wgpu::ShaderStages::VERTEX_FRAGMENT, &PICTURE_SLOTS);
+        let dyes = Mirror::new(gpu, "dyes", 0)?;
+        Ok(Self {
+            canvas_group: bind_canvas(commands, &dyes.buffer),
+            picture_group: gpu.bind(&layout, [binding::<Blit>(&commands.uniforms)]),
             sampler: gpu.bilinear(),
+            dyes,
+            stamps: Mirror::new(gpu, "stamps", 0)?,
             ground: None,
-            layers: Default::default(),
+            layers: Vec::new(),
             pipelines: vec![Pipelines::new(gpu, PIXEL_FORMAT)],
-        }
+        })
     }
 
     pub fn picture(&self, gpu: &Gpu, size: [u32; 2]) -> Result<Picture> {
@@ -112,39 +140,49 @@ impl Painter {
         glyphs: &GlyphBuffers,
         frame: &Frame,
     ) -> Result<()> {
-        if !self.ground.as_ref().is_some_and(|it| is_same(&it.tiles, &frame.cells) && it.cells == *cells) {
-            self.ground = frame.cells.as_ref().map(|tiles| Ground::new(&commands.gpu, cells, tiles)).transpose()?;
+        if !self.dyes.holds(frame.dyes.len()) {
+            self.dyes = Mirror::new(&commands.gpu, "dyes", frame.dyes.len())?;
+            self.canvas_group = bind_canvas(commands, &self.dyes.buffer);
         }
-        for (index, layer) in frame.layers.iter().enumerate() {
-            let fits = |stamps: &&wgpu::Buffer| stamps.size() >= size_of_val(&layer.stamps[..]) as u64;
-            let stamps = match self.layers[index].as_ref().map(|bound| &bound.stamps).filter(fits) {
-                Some(stamps) => stamps.clone(),
-                None if layer.atlas.is_none() => continue,
-                None => commands.gpu.storage::<Stamp>("stamps", layer.stamps.capacity())?,
+        let matrices: Vec<_> = frame.dyes.iter().map(|dye| [false, true].map(|own| dye.matrix(own))).collect();
+        self.dyes.update(commands, &matrices);
+        if !self.stamps.holds(frame.stamps.len()) {
+            self.stamps = Mirror::new(&commands.gpu, "stamps", frame.stamps.capacity())?;
+        }
+        self.stamps.update(commands, &frame.stamps);
+
+        let mut earlier_ground = self.ground.take();
+        let mut earlier_layers = std::mem::take(&mut self.layers);
+        for layer in &frame.layers {
+            let (atlas, stamps, range) = match layer {
+                Layer::Cells(tiles) => {
+                    let same = earlier_ground.take().filter(|it| Arc::ptr_eq(&it.tiles, tiles) && it.cells == *cells);
+                    let ground = self.ground.insert(same.map_or_else(|| Ground::new(&commands.gpu, cells, tiles), Ok)?);
+                    ground.inks.update(commands, &frame.cell_inks(tiles));
+                    continue;
+                }
+                Layer::Stamps { atlas, range, .. } => {
+                    (atlas, &self.stamps.buffer, range.start as u32..range.end as u32)
+                }
+                Layer::Cloth(sheet) => (&sheet.atlas, &glyphs.stamps, 0..glyphs.count),
             };
-            commands.write(&stamps, 0, &layer.stamps);
-            self.bind(&commands.gpu, index, layer.atlas.as_ref(), &stamps, layer.stamps.len() as u32)?;
+            let earlier = earlier_layers.iter().position(|it| Arc::ptr_eq(&it.atlas.source, atlas));
+            let bound =
+                self.bind(&commands.gpu, earlier.map(|index| earlier_layers.swap_remove(index)), atlas, stamps)?;
+            self.layers.push(BoundLayer { instances: range.start * atlas.pieces..range.end * atlas.pieces, ..bound });
         }
-        let atlas = frame.sheet.as_ref().map(|sheet| &sheet.atlas);
-        self.bind(&commands.gpu, frame.layers.len(), atlas, &glyphs.stamps, glyphs.count)
+        Ok(())
     }
 
     fn bind(
-        &mut self,
+        &self,
         gpu: &Gpu,
-        index: usize,
-        atlas: Option<&Arc<Atlas>>,
+        earlier: Option<BoundLayer>,
+        atlas: &Arc<Atlas>,
         stamps: &wgpu::Buffer,
-        count: u32,
-    ) -> Result<()> {
-        let earlier = self.layers[index].take();
-        let Some(atlas) = atlas else { return Ok(()) };
-        let instances = count * atlas.pieces;
-        let atlas = match earlier.filter(|it| Arc::ptr_eq(&it.atlas.source, atlas)) {
-            Some(same) if same.stamps == *stamps => {
-                self.layers[index] = Some(BoundLayer { instances, ..same });
-                return Ok(());
-            }
+    ) -> Result<BoundLayer> {
+        let atlas = match earlier {
+            Some(same) if same.stamps == *stamps => return Ok(same),
             Some(earlier) => earlier.atlas,
             None => AtlasTexture::new(gpu, atlas)?,
         };
@@ -155,8 +193,7 @@ impl Painter {
             bilinear: &self.sampler,
         };
         let group = bind_groups::BindGroup2::from_bindings(&gpu.device, bindings);
-        self.layers[index] = Some(BoundLayer { atlas, stamps: stamps.clone(), group, instances });
-        Ok(())
+        Ok(BoundLayer { atlas, stamps: stamps.clone(), group, instances: 0..0 })
     }
 
     /// Clears a target to the background and draws on it, in one pass. Returns the pass's serial number.
@@ -209,9 +246,9 @@ impl Painter {
             pass.draw(0..3, 0..1);
         }
         pass.set_pipeline(&pipelines.stamps);
-        for layer in self.layers.iter().flatten() {
+        for layer in &self.layers {
             layer.group.set(pass);
-            pass.draw(0..4, 0..layer.instances);
+            pass.draw(0..4, layer.instances.clone());
         }
     }
 }
@@ -219,10 +256,19 @@ impl Painter {
 impl Ground {
     fn new(gpu: &Gpu, cells: &wgpu::Buffer, tiles: &Arc<CellTiles>) -> Result<Self> {
         let cell_tiles = &cell_texture(gpu, tiles)?;
-        let bindings = bind_groups::BindGroupLayout1 { cells: cells.as_entire_buffer_binding(), cell_tiles };
+        let inks = Mirror::new(gpu, "inks", TILE_COUNT as usize)?;
+        let cell_inks = inks.buffer.as_entire_buffer_binding();
+        let bindings = bind_groups::BindGroupLayout1 { cells: cells.as_entire_buffer_binding(), cell_tiles, cell_inks };
         let group = bind_groups::BindGroup1::from_bindings(&gpu.device, bindings);
-        Ok(Self { tiles: Some(tiles.clone()), cells: cells.clone(), group })
+        Ok(Self { tiles: tiles.clone(), cells: cells.clone(), inks, group })
     }
+}
+
+fn bind_canvas(commands: &Commands, dyes: &wgpu::Buffer) -> wgpu::BindGroup {
+    let layout = commands.gpu.slots(wgpu::ShaderStages::VERTEX_FRAGMENT, &CANVAS_SLOTS);
+    let resources =
+        [binding::<View>(&commands.uniforms), commands.ledger.as_entire_binding(), dyes.as_entire_binding()];
+    commands.gpu.bind(&layout, resources)
 }
 
 fn confine(pass: &mut wgpu::RenderPass, Region { origin: [x, y], size: [width, height] }: Region) {
@@ -232,7 +278,7 @@ fn confine(pass: &mut wgpu::RenderPass, Region { origin: [x, y], size: [width, h
 
 pub fn view_of(frame: &Frame, source: Region, place: &Place, opaque: bool) -> View {
     let [red, green, blue, _] = frame.background.channels();
-    let cell = frame.cells.as_ref().map_or([1.0; 2], |tiles| tiles.size.map(|side| side as f32));
+    let cell = frame.cells().map_or([1.0; 2], |tiles| tiles.size.map(|side| side as f32));
     let corner = place.source_offset([0.0; 2]);
     View {
         ground: [red, green, blue, f32::from(opaque)],

@@ -4,7 +4,7 @@ use super::{Gpu, device::Slot};
 use crate::kernel::{blit, draw};
 
 /// The first bind group of the canvas's pipelines, and of a picture's.
-pub const CANVAS_SLOTS: [Slot; 2] = [Slot::Uniform, Slot::ReadOnly];
+pub const CANVAS_SLOTS: [Slot; 3] = [Slot::Uniform, Slot::ReadOnly, Slot::ReadOnly];
 pub const PICTURE_SLOTS: [Slot; 1] = [Slot::Uniform];
 
 pub struct Pipelines {

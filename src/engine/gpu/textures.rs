@@ -36,7 +36,8 @@ impl AtlasTexture {
             let size = size2(tile.size[0] as i32, tile.size[1] as i32);
             if let std::collections::hash_map::Entry::Vacant(entry) = corners.entry(tile.start) {
                 let place = packer.allocate(size).or_else(|| {
-                    (packer, page) = (new_page(), page + 1);
+                    packer = new_page();
+                    page += 1;
                     packer.allocate(size)
                 });
                 let corner = place.context("a glyph is too large for a texture")?.rectangle.min;
@@ -44,7 +45,15 @@ impl AtlasTexture {
             }
             let ([x, y, page], _) = corners[&tile.start];
             let (offset, size) = (tile.offset.map(|it| it as f32), tile.size.map(|it| it as f32));
-            placements.push(Placement { offset, size, corner: [x as f32, y as f32], page, pieces: atlas.pieces });
+            placements.push(Placement {
+                offset,
+                size,
+                corner: [x as f32, y as f32],
+                page,
+                pieces: atlas.pieces,
+                dye: 2 * tile.dye + u32::from(tile.own_colours),
+                padding: 0,
+            });
         }
         let texture = gpu.texture("atlas", [side, side, page + 1])?;
         for (start, (corner, size)) in corners {

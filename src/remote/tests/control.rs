@@ -4,8 +4,8 @@ use rosc::OscArray;
 
 use super::*;
 use crate::remote::Value;
-use crate::remote::fault::{Fault, Faults};
-use crate::remote::pointers::TIMEOUT;
+use crate::remote::contacts::TIMEOUT;
+use crate::remote::fault::{self, Fault};
 
 fn set(key: &str, value: Value) -> Command {
     Command::Set { key: key.into(), value }
@@ -118,7 +118,7 @@ fn a_port_takes_only_its_own_protocol() {
 
 #[test]
 fn each_kind_of_fault_is_logged_once() {
-    let mut faults = Faults::default();
-    let results = [Err(Fault::Malformed), Ok(()), Err(Fault::Malformed), Err(Fault::TooManyTrackers)];
-    assert_eq!(results.map(|r| faults.first(r)), [Some(Fault::Malformed), None, None, Some(Fault::TooManyTrackers)]);
+    let report = |result, port| fault::report(result, ([127, 0, 0, 1], port).into());
+    report(Err(Fault::TooManyTrackers), 1);
+    assert!(!report(Err(Fault::TooManyTrackers), 2) && !report(Ok(()), 3));
 }

@@ -6,9 +6,9 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::remote::contacts::TIMEOUT;
 use crate::remote::fault::Fault;
 use crate::remote::packet::decode;
-use crate::remote::pointers::TIMEOUT;
 
 fn valid() -> impl Strategy<Value = Vec<u8>> {
     let (profile, source) = (select(&["2Dcur", "2Dobj", "2Dblb"][..]), select(&[None, Some("a"), Some("b")][..]));

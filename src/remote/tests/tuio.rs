@@ -1,7 +1,7 @@
 //! Trackers that behave, and the ways in which they leave touches stuck.
 
 use super::*;
-use crate::remote::pointers::{MAX_CONTACTS, TIMEOUT};
+use crate::remote::contacts::{MAX_CONTACTS, TIMEOUT};
 use crate::remote::tuio::{MAX_TRACKERS, Trackers};
 
 #[test]

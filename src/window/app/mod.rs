@@ -1,12 +1,15 @@
-//! The event loop's handler. It wakes for a frame, for input, or four times a second for its chores.
+//! The event loop's handler: it carries events to the director, and the director's frames to the renderer.
+//!
+//! A frame goes: ask the windows to draw; once all are let, acquire their surfaces, which may wait for the display;
+//! let the input that came meanwhile in; and only then step and paint.
 
-mod chores;
 mod controls;
-mod frames;
+mod housekeeping;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use controls::Controls;
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
@@ -16,164 +19,164 @@ use winit::{
 
 use super::{
     Nudge, Options,
-    hands::Hands,
-    keys::Keys,
-    overlay::Overlay,
-    pace::Pace,
-    pattern::Pattern,
-    programme::Programme,
-    rehearsal::{Drill, Soak},
+    director::{Activity, Director, Display, IDLE_INTERVAL, Loader, Playlist},
+    health::Health,
+    renderer::Renderer,
     screens::Screens,
-    supervisor::Supervisor,
-    timings::Timings,
-    vitals::Vitals,
+    take::Take,
+    test_pattern::TestPattern,
 };
-use crate::{
-    Show, Viewport,
-    engine::{Engine, Painting},
-    input::{Event, recording::Recorder},
-    remote::{Command, Remote},
-    stage::{Cues, Stage},
-};
+use crate::{Viewport, runtime::Runtime, show::STEPS_PER_SECOND, stage::Setup};
 
-const CHORES_EVERY: Duration = Duration::from_millis(250);
-
-/// Why the picture is, or is not, moving.
-#[derive(Clone, Copy, PartialEq)]
-enum Activity {
-    Running,
-    Still,
-    Paused,
-    Hidden,
-    Closed,
-}
+/// Where the display paces the frames, the timer runs a little ahead of it so that no refresh is missed.
+const HEAD_START: f64 = 0.9;
 
 pub struct App {
     pub outcome: Result<()>,
-    stage: Stage,
-    engine: Engine,
-    twin: Option<Engine>,
-    supervisor: Supervisor,
-    timings: Timings,
-    gpu_has_presented: bool,
-    photographs: Vec<(Option<std::path::PathBuf>, [u32; 2], Vec<Painting>)>,
-    screens: Screens,
-    programme: Programme,
-    vitals: Vitals,
-    overlay: Overlay,
-    hands: Hands,
-    keys: Keys,
-    remote: Option<(Remote, Vec<Event>, Vec<Command>)>,
-    recorder: Option<Recorder>,
-    pace: Pace,
+    pub director: Director,
+    pub screens: Screens,
+    pub health: Health,
+    renderer: Renderer,
+    controls: Controls,
+    take: Option<Take>,
     max_fps: Option<f64>,
-    last_wake: Instant,
-    next_chores: Instant,
-    /// The picture has changed in some way that no step shows.
-    dirty: bool,
-    paused: bool,
-    /// How to reach the moment that `--at` holds again, on a canvas of another size.
-    held: Option<(Cues, u64)>,
-    was_solved: bool,
-    help: bool,
-    kiosk: bool,
-    test_pattern: bool,
-    pattern: Option<Pattern>,
-    drill: Option<Drill>,
-    soak: Option<Soak>,
+    shows_test_pattern: bool,
+    next_housekeeping: Instant,
 }
 
 impl App {
-    pub fn new(
-        options: Options,
-        programme: Programme,
-        show: Show,
-        wake: impl Fn() + Send + Sync + 'static,
-    ) -> Result<Self> {
+    pub fn new(options: Options, reduces_motion: bool, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
+        let now = Instant::now();
         let [width, height] = options.plan.size.unwrap_or(options.plan.default_size);
         let viewport = Viewport::new(width, height)?.scaled(options.plan.scale.unwrap_or(1.0))?;
-        let mut stage = Stage::new(show, viewport, options.cues.clone())?;
-        stage.brightness = f32::from(programme.open);
-        let listens = options.osc.is_some() || options.tuio.is_some();
-        let remote = listens.then(|| Remote::open(options.osc, options.tuio, wake)).transpose()?;
-        let now = Instant::now();
-        let mut timings = Timings::default();
-        timings.shown = options.backends.len() > 1;
+        let mut playlist = Playlist::new(options.playlist, options.dwell, options.hours, now);
+        playlist.look_at_clock(now, housekeeping::local_time);
+        let loader = Loader::new(&options.show, playlist.first(), options.flags, reduces_motion)?;
+        let held_tick = options.paused_at.map(|at| (at * STEPS_PER_SECOND).round() as u64);
+        let setup = Setup { first_tick: held_tick.unwrap_or(0), ..options.setup };
+        let runtime = Runtime::playing(options.show, viewport, setup, options.replay.as_ref())?;
+        let mut director = Director::new(runtime, playlist, loader, held_tick, now)?;
         Ok(Self {
             outcome: Ok(()),
-            stage,
-            engine: Engine::cpu(),
-            twin: (options.backends.len() > 1).then(Engine::cpu),
-            supervisor: Supervisor::new(options.backends[options.backends.len() - 1], options.choice),
-            timings,
-            gpu_has_presented: false,
-            photographs: Vec::new(),
+            controls: Controls::new(options.osc, options.tuio, options.kiosk, wake)?,
+            health: Health::new(options.reporting)?,
+            take: options.record.map(|path| Take::start(&path, &mut director.runtime)).transpose()?,
+            director,
             screens: Screens::new(options.plan, options.kiosk),
-            programme,
-            vitals: Vitals::new(options.reporting)?,
-            overlay: Overlay::default(),
-            hands: Hands::default(),
-            keys: Keys::default(),
-            remote: remote.map(|remote| (remote, Vec::new(), Vec::new())),
-            recorder: options.record.as_deref().map(Recorder::create).transpose()?,
-            pace: Pace::new(now),
+            renderer: Renderer::new(options.backends, options.choice),
             max_fps: options.max_fps,
-            last_wake: now,
-            next_chores: now,
-            dirty: true,
-            paused: options.paused_at.is_some(),
-            held: options.paused_at.map(|at| (options.cues, (at * crate::show::STEPS_PER_SECOND).round() as u64)),
-            was_solved: false,
-            help: false,
-            kiosk: options.kiosk,
-            test_pattern: options.test_pattern,
-            pattern: None,
-            drill: options.drill.then(Drill::default),
-            soak: options.soak.map(Soak::new),
+            shows_test_pattern: options.test_pattern,
+            next_housekeeping: now,
         })
     }
 
-    fn activity(&self, now: Instant) -> Activity {
-        match () {
-            () if !self.programme.open && self.stage.brightness == 0.0 => Activity::Closed,
-            () if !self.screens.any_visible(now) => Activity::Hidden,
-            () if self.paused => Activity::Paused,
-            () if self.stage.is_still() && !self.test_pattern && self.soak.is_none() => Activity::Still,
-            () => Activity::Running,
-        }
-    }
-
-    fn finish(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+    pub fn finish(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
         self.outcome = outcome;
         event_loop.exit();
     }
 
-    /// Anything that goes wrong with a GPU hands the show to the CPU.
-    fn survive(&mut self, outcome: Result<()>) {
-        let unmended = outcome.or_else(|error| self.engine.fall_back(error));
-        if let Err(error) = &unmended {
-            log::error!("{error:#}");
-        }
-        if self.supervisor.notice_failure(&mut self.engine) || unmended.is_err() {
-            // A frame that failed on Wayland may leave its window waiting for ever. Elsewhere than Linux, a window
-            // that a GPU has presented to cannot go back to plain pixels.
-            let is_spoilt = self.gpu_has_presented || unmended.is_err();
-            self.start_afresh(is_spoilt && (!cfg!(target_os = "linux") || self.screens.paced_by_compositor));
+    fn display(&self, now: Instant) -> Display {
+        let is_paced = self.director.runtime.engine.gpu().is_some() || self.screens.paced_by_compositor;
+        let refresh = self.screens.refresh.mul_f64(if is_paced { HEAD_START } else { 1.0 });
+        Display {
+            is_visible: self.screens.any_visible(now),
+            always_moves: self.shows_test_pattern,
+            interval: self.max_fps.map_or(refresh, |fps| refresh.max(Duration::from_secs_f64(1.0 / fps))),
         }
     }
 
-    /// Makes new surfaces and stamps, and perhaps new windows, after a change of engine.
-    fn start_afresh(&mut self, reopen: bool) {
-        self.screens.release(reopen);
-        self.timings.forget();
-        self.gpu_has_presented = false;
-        self.dirty = true;
+    fn survive(&mut self, outcome: Result<()>) {
+        if self.renderer.survive(outcome, &mut self.screens, &mut self.director.runtime.engine) {
+            self.director.redraw();
+        }
+    }
+
+    fn advance(&mut self, now: Instant) -> Result<()> {
+        self.controls.listen(&mut self.director, now);
+        self.arrange();
+        let was_solved = self.director.runtime.stage.is_solved();
+        let display = self.display(now);
+        let advanced = self.director.advance(now, display, |runtime| self.renderer.step(runtime));
+        if self.director.runtime.stage.is_solved() && !was_solved {
+            self.health.solved();
+        }
+        self.write_take();
+        advanced
+    }
+
+    fn write_take(&mut self) {
+        if let Some(take) = &mut self.take {
+            take.append(&mut self.director.runtime);
+        }
+    }
+
+    /// Lays the show out again if the windows have changed. If it cannot fit them, they stay blank.
+    fn arrange(&mut self) {
+        let Some(arranged) = self.screens.arrange_if_moved() else { return };
+        let laid_out = arranged.and_then(|(viewport, panels)| {
+            let tick = self.director.runtime.tick();
+            self.director.resize(viewport)?;
+            if tick == 0 || self.director.is_holding() {
+                self.renderer.align_twin(&mut self.director.runtime)?;
+            }
+            self.renderer.test_pattern =
+                self.shows_test_pattern.then(|| TestPattern::new(viewport, &panels)).transpose()?;
+            Ok(panels)
+        });
+        self.screens.panels = laid_out.inspect_err(|error| log::error!("{error:#}")).unwrap_or_default();
+        self.write_overlay(Instant::now());
+    }
+
+    /// Displays refresh out of step, and waiting for the last of them puts a frame on every panel at once.
+    /// Returns whether any window was waiting.
+    fn acquire(&mut self, now: Instant) -> bool {
+        if self.screens.any_behind(now) || !self.screens.open().any(|output| output.ready) {
+            return false;
+        }
+        let acquired = self.renderer.acquire(&mut self.screens, &self.director.runtime.engine);
+        if !matches!(acquired, Ok(true)) {
+            self.director.postpone(now, self.display(now));
+        }
+        self.survive(acquired.map(drop));
+        true
+    }
+
+    fn draw(&mut self) {
+        if self.screens.open().any(|output| output.acquired) {
+            let drawn = self.step_and_draw(Instant::now());
+            self.survive(drawn);
+        }
+    }
+
+    fn step_and_draw(&mut self, now: Instant) -> Result<()> {
+        if self.director.activity(self.display(now)) == Activity::Running {
+            self.advance(now)?;
+        }
+        self.arrange();
+        let between = self.director.between();
+        let is_everywhere = self.screens.open().all(|output| output.acquired || !output.is_visible(now));
+        if self.renderer.draw(&mut self.screens, &mut self.director.runtime, between)? && is_everywhere {
+            self.director.drawn();
+        }
+        self.health.count_frame();
+        Ok(())
+    }
+
+    /// A running show steps when its frame is drawn. Any other must be kept up without one.
+    fn start_frame(&mut self, now: Instant) {
+        if self.director.activity(self.display(now)) != Activity::Running {
+            let advanced = self.advance(now);
+            self.survive(advanced);
+        }
+        if self.director.wants_frame(self.display(now)) {
+            self.screens.ask_to_draw(now);
+        }
     }
 }
 
 impl ApplicationHandler<Nudge> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let started = self.screens.start(event_loop).and_then(|()| self.tend_engines(Instant::now()));
+        let started = self.screens.start(event_loop).and_then(|()| self.tend_gpu(Instant::now()));
         if started.is_err() {
             self.finish(event_loop, started);
         }
@@ -199,12 +202,18 @@ impl ApplicationHandler<Nudge> for App {
                     self.draw();
                 }
             }
-            WindowEvent::Resized(size) => (output.size, self.screens.moved) = (size.into(), true),
+            WindowEvent::Resized(size) => {
+                output.size = size.into();
+                self.screens.moved = true;
+            }
             WindowEvent::ScaleFactorChanged { .. } => self.screens.moved = true,
-            WindowEvent::Occluded(occluded) => (output.occluded, self.dirty) = (occluded, true),
+            WindowEvent::Occluded(occluded) => {
+                output.occluded = occluded;
+                self.director.redraw();
+            }
             // Windows runs a loop of its own while a window is dragged.
             WindowEvent::Moved(_) if cfg!(windows) => self.about_to_wait(event_loop),
-            WindowEvent::CloseRequested if !self.kiosk => event_loop.exit(),
+            WindowEvent::CloseRequested if !self.controls.is_kiosk => event_loop.exit(),
             _ => self.control(event_loop, seat, &event),
         }
     }
@@ -213,37 +222,32 @@ impl ApplicationHandler<Nudge> for App {
         if event_loop.exiting() {
             return;
         }
-        let now = Instant::now();
-        if now >= self.next_chores {
-            self.next_chores = now + CHORES_EVERY;
-            self.do_chores(event_loop, now);
-        }
-        if self.acquire(now) && self.engine.gpu().is_some() {
-            // That may have taken until the display's refresh. Input that came meanwhile belongs in this frame.
+        let has_waited = self.acquire(Instant::now());
+        if has_waited && self.director.runtime.engine.gpu().is_some() {
             return event_loop.set_control_flow(ControlFlow::Poll);
         }
         self.draw();
         let now = Instant::now();
-        if now >= self.pace.next_frame && !self.screens.any_behind(now) {
-            if self.activity(now) != Activity::Running {
-                let advanced = self.advance(now);
-                self.survive(advanced);
-            }
-            if self.dirty || self.activity(now) == Activity::Running {
-                self.screens.ask_to_draw(now);
-            }
+        if now >= self.next_housekeeping {
+            self.next_housekeeping = now + IDLE_INTERVAL;
+            self.keep_house(event_loop, now);
         }
-        let wanted = self.dirty || !self.stage.queued().is_empty() || self.screens.moved;
-        let busy = self.programme.is_busy(&self.stage) || self.activity(now) == Activity::Running;
-        let frame_due = (busy || (wanted && self.screens.any_visible(now)) || now < self.pace.next_frame)
-            && !self.screens.any_behind(now);
-        let wake = if frame_due { self.next_chores.min(self.pace.next_frame) } else { self.next_chores };
-        event_loop.set_control_flow(ControlFlow::WaitUntil(wake));
+        if self.screens.moved {
+            self.director.redraw();
+        }
+        if self.director.is_due(now) && !self.screens.any_behind(now) {
+            self.start_frame(now);
+        }
+        let frame = self.director.next_wake(now, self.display(now)).filter(|_| !self.screens.any_behind(now));
+        event_loop.set_control_flow(ControlFlow::WaitUntil(
+            frame.map_or(self.next_housekeeping, |it| it.min(self.next_housekeeping)),
+        ));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.record();
-        self.develop_photographs(true);
+        self.director.runtime.apply_input();
+        self.write_take();
+        self.renderer.save_screenshots(&mut self.director.runtime, &self.health, true);
         self.screens.close();
     }
 }

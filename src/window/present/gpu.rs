@@ -13,7 +13,7 @@ use crate::{
         Engine, Place,
         gpu::{Drawing, Failure, Gpu, GpuEngine, Picture, Target},
     },
-    journal,
+    logging,
     window::{overlay::GpuOverlay, plan::Panel},
 };
 
@@ -43,8 +43,8 @@ pub struct GpuSurface {
 impl Drop for GpuSurface {
     /// wgpu panics here if the device was lost between acquiring a texture and presenting it.
     fn drop(&mut self) {
-        journal::contain(|| self.texture = None);
-        journal::contain(|| self.surface = None);
+        logging::contain(|| self.texture = None);
+        logging::contain(|| self.surface = None);
     }
 }
 

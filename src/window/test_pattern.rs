@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::plan::Panel;
 use crate::{
-    atlas::{Art, Atlas, Look, Shape},
+    atlas::{Art, Atlas, Dye, Look, Shape},
     colour::Colour,
-    kernel::Stamp,
+    kernel::{Params, Stamp},
     scene::Viewport,
-    stage::{Frame, Layer, Stage},
+    stage::{Frame, Stage},
     text::fonts::{Missing, Typeface},
 };
 
@@ -27,16 +27,18 @@ const GREEN: Colour = Colour::hex(0x39ff14);
 const AMBER: Colour = Colour::hex(0xffb000);
 const CYAN: Colour = Colour::hex(0x00f0ff);
 
-pub struct Pattern {
+pub struct TestPattern {
     pub frame: Frame,
-    /// The stamps before the pointers'.
-    fixed: usize,
+    atlas: Arc<Atlas>,
+    /// All but the pointers' stamps.
+    fixed: Vec<Stamp>,
 }
 
-impl Pattern {
+impl TestPattern {
     pub fn new(viewport: Viewport, panels: &[Panel]) -> Result<Self> {
         let (dash, digits) = (viewport.device(DASH).round(), viewport.device(DIGITS).min(1000.0));
-        let (face, look, line) = (Typeface::new("", true)?, Arc::new(Look::plain(Colour::WHITE)), (dash / 60.0).ceil());
+        let (face, look, line) =
+            (Typeface::new("", true)?, Arc::new(Look::plain(Dye::WHITE_NUMBER)), (dash / 60.0).ceil());
         let glyphs = ('0'..='9').map(|digit| (digit, digits)).chain([('•', digits / 5.0), ('○', digits / 1.5)]);
         let shapes = glyphs.map(|(glyph, size)| face.line(&glyph.to_string(), size, &mut Missing::default()));
         let dashes = [[0.0, -line, dash, line], [-line, 0.0, line, dash]].map(Shape::rectangle);
@@ -72,18 +74,22 @@ impl Pattern {
                     .map(|(index, digit)| stamp((digit - b'0').into(), place(index), Colour::WHITE)),
             );
         }
-        let (mut frame, fixed) = (Frame::default(), stamps.len());
-        frame.layers[0] = Layer { atlas: Some(Arc::new(Atlas::of(art.collect())?)), stamps };
-        Ok(Self { frame, fixed })
+        Ok(Self { frame: Frame::default(), atlas: Arc::new(Atlas::of(art.collect())?), fixed: stamps })
     }
 
     pub fn follow(&mut self, stage: &Stage) {
-        let stamps = &mut self.frame.layers[0].stamps;
-        stamps.truncate(self.fixed);
-        for pointer in stage.pointers.sightings().filter(|pointer| pointer.live) {
-            let at = pointer.at.map(|logical| stage.scene.viewport.device(logical.into()));
-            stamps.extend([stamp(RING, at, CYAN), stamp(DOT, at, if pointer.down { Colour::WHITE } else { CYAN })]);
-        }
+        // The show runs on unseen, and its state must keep its shape.
+        self.frame.params = Params { glyph_count: 0, ..stage.last_frame().params };
+        self.frame.lattice.clone_from(&stage.last_frame().lattice);
+        self.frame.layers.clear();
+        self.frame.stamps.clear();
+        self.frame.add_stamps("test pattern", &self.atlas, |stamps| {
+            stamps.extend_from_slice(&self.fixed);
+            for pointer in stage.pointers.sightings().filter(|pointer| pointer.live) {
+                let at = stage.scene.viewport.place(pointer.at.map(f64::from));
+                stamps.extend([stamp(RING, at, CYAN), stamp(DOT, at, if pointer.down { Colour::WHITE } else { CYAN })]);
+            }
+        });
     }
 }
 

@@ -3,14 +3,14 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Encoding, Engine, Stamps};
+use super::{Runtime, synthetic::Gesture};
 use crate::{
     colour::Pixel,
-    input::{Event, PointerId},
+    engine::{Encoding, Engine, Stamps},
     kernel::{PARTICLE_MASK, Stamp, TILE_COUNT},
     scene::Viewport,
-    show::Show,
-    stage::{Cues, Frame, Stage},
+    show::{Edit, Show},
+    stage::{Frame, Setup, Stage},
 };
 
 /// In logical pixels.
@@ -64,54 +64,27 @@ impl Report {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Situation {
-    Rest,
-    Stroke,
-    Grab,
-    Sink,
-}
-
-impl Situation {
-    pub const ALL: [Self; 4] = [Self::Rest, Self::Stroke, Self::Grab, Self::Sink];
+/// Acts a gesture out on the runtime's engine, which is the CPU's. It compares single steps with the other engine on
+/// the way, and the picture at the end.
+pub fn compare(gesture: Gesture, runtime: &mut Runtime, other: &mut Engine, with_difference: bool) -> Result<Report> {
     const STEPS: u32 = 40;
     const COMPARED_EVERY: u32 = 4;
-
-    /// What the mouse does, `progress` of the way through.
-    fn event(self, stage: &Stage, progress: f32) -> Event {
-        let canvas = stage.scene.viewport.logical();
-        let centre = stage.scene.hanging.map_or([0.5; 2], |cloth| {
-            let particle = cloth.place(cloth.grid.map(|side| f64::from(side / 2)));
-            [0, 1].map(|axis| (particle[axis] / canvas[axis]) as f32)
-        });
-        let (at, down) = match self {
-            Self::Rest => return Event::Lift(PointerId::MOUSE),
-            Self::Stroke => ([0.1 + 0.7 * progress, 0.55], false),
-            Self::Grab => ([centre[0] + 0.25 * progress, centre[1] + 0.3 * progress], true),
-            Self::Sink => ([0.2, 0.08], true),
-        };
-        Event::Point { id: PointerId::MOUSE, at, down }
-    }
-
-    /// Acts the situation out on the first engine, comparing single steps on the way and the picture at the end.
-    pub fn compare(self, stage: &mut Stage, engines: &mut [Engine; 2], with_difference: bool) -> Result<Report> {
-        let mut report = Report::default();
-        for step in 0..=Self::STEPS {
-            stage.input(self.event(stage, step as f32 / Self::STEPS as f32));
-            if step % Self::COMPARED_EVERY == 0 {
-                compare_step(stage, engines, &mut report)?;
-            } else {
-                engines[0].step(stage.step())?;
-            }
+    let mut report = Report::default();
+    for step in 0..=STEPS {
+        gesture.act(runtime, step as f32 / STEPS as f32);
+        if step % COMPARED_EVERY == 0 {
+            compare_step(runtime, other, &mut report)?;
+        } else {
+            runtime.run(1)?;
         }
-        compare_pictures(stage, engines, with_difference, &mut report)?;
-        Ok(report)
     }
+    compare_pictures(runtime, other, with_difference, &mut report)?;
+    Ok(report)
 }
 
 /// Catches a driver that computes nonsense, by one step and one picture of a scene that needs every pipeline of a frame.
 /// The cloth is too large for one workgroup, and there are more packets than cells.
-pub fn check_driver(engine: Engine) -> Result<Engine> {
+pub fn check_driver(engine: &mut Engine) -> Result<()> {
     /// Less than `compare` asks, because so small a scene has few of anything.
     const REQUIRED: f64 = 0.98;
     const SCENE: [(&str, &str); 8] = [
@@ -124,19 +97,18 @@ pub fn check_driver(engine: Engine) -> Result<Engine> {
         ("text.size", "3"),
         ("field.packets", "900"),
     ];
-    let show = SCENE.into_iter().try_fold(Show::open("hero")?, |show, (key, value)| show.set(key, value))?;
-    let mut stage = Stage::new(show, Viewport::new(288, 112)?, Cues::default())?;
-    let mut engines = [Engine::cpu(), engine];
+    let edits = SCENE.into_iter().map(|(key, value)| Edit::parse(key, value)).collect::<Result<Vec<_>>>()?;
+    let stage = Stage::new(Show::preset("hero")?.edited(&edits)?, Viewport::new(288, 112)?, Setup::default())?;
+    let mut runtime = Runtime::on(stage, Engine::cpu());
     let mut report = Report::default();
     for step in 0..4 {
-        stage.input(Situation::Grab.event(&stage, step as f32 / 40.0));
-        engines[0].step(stage.step())?;
+        Gesture::Grab.act(&mut runtime, step as f32 / 40.0);
+        runtime.run(1)?;
     }
-    compare_step(&mut stage, &mut engines, &mut report)?;
-    compare_pictures(&mut stage, &mut engines, false, &mut report)?;
+    compare_step(&mut runtime, engine, &mut report)?;
+    compare_pictures(&mut runtime, engine, false, &mut report)?;
     ensure!(report.reaches(REQUIRED), "it computes the wrong results, so its driver may be faulty");
-    let [_, engine] = engines;
-    Ok(engine)
+    Ok(())
 }
 
 /// The other engine's stamps, with ours in place of any that the CPU could not paint.
@@ -146,7 +118,7 @@ fn drawable(mut theirs: Stamps, ours: Stamps, frame: &Frame) -> Stamps {
             *theirs = ours;
         }
     }
-    let tiles = frame.sheet.as_ref().map_or(0, |sheet| sheet.atlas.tiles.len());
+    let tiles = frame.sheet().map_or(0, |sheet| sheet.atlas.tiles.len());
     for (theirs, ours) in theirs.cloth.iter_mut().zip(ours.cloth) {
         let Stamp { centre, axis, tile, .. } = *theirs;
         if !(near(centre, ours.centre, 100.0) && near(axis, ours.axis, 0.1) && (tile as usize) < tiles) {
@@ -160,12 +132,12 @@ fn near(a: [f32; 2], b: [f32; 2], tolerance: f32) -> bool {
     (a[0] - b[0]).hypot(a[1] - b[1]) <= tolerance
 }
 
-fn compare_step(stage: &mut Stage, [first, second]: &mut [Engine; 2], report: &mut Report) -> Result<()> {
-    second.load(first.state()?)?;
-    let frame = stage.step();
-    first.step(frame)?;
-    second.step(frame)?;
-    let (ours, theirs) = (first.state()?, second.state()?);
+fn compare_step(runtime: &mut Runtime, other: &mut Engine, report: &mut Report) -> Result<()> {
+    runtime.catch_up()?;
+    other.load(runtime.frame(1.0)?.1.state()?)?;
+    runtime.run(1)?;
+    other.step(runtime.stage.last_frame())?;
+    let (ours, theirs) = (runtime.engine.state()?, other.state()?);
     let close = |(a, b): (&[f32; 2], &[f32; 2])| near(*a, *b, POSITION_TOLERANCE);
     report.positions.add(ours.positions.iter().zip(&theirs.positions).map(close));
     report
@@ -175,19 +147,17 @@ fn compare_step(stage: &mut Stage, [first, second]: &mut [Engine; 2], report: &m
     let held = |bid: &u32| (*bid != 0).then_some(bid & PARTICLE_MASK);
     report.holds.add(ours.holds.bids.iter().zip(&theirs.holds.bids).map(|(a, b)| held(a) == held(b)));
     report.holds.add([(ours.holds.slack - theirs.holds.slack).abs() <= POSITION_TOLERANCE].into_iter());
-    second.load(ours)
+    other.load(ours)
 }
 
 fn compare_pictures(
-    stage: &mut Stage,
-    engines: &mut [Engine; 2],
+    runtime: &mut Runtime,
+    second: &mut Engine,
     with_difference: bool,
     report: &mut Report,
 ) -> Result<()> {
-    let viewport = stage.scene.viewport;
-    let frame = stage.frame(0.5);
-    let [first, second] = engines;
-    first.stamp(frame)?;
+    let viewport = runtime.stage.scene.viewport;
+    let (frame, first) = runtime.frame(0.5)?;
     second.stamp(frame)?;
     let (ours, theirs): (Stamps, Stamps) = (first.stamps(frame)?, second.stamps(frame)?);
     let field = &frame.params.field;
@@ -199,7 +169,7 @@ fn compare_pictures(
         placed && near(a.axis, b.axis, 0.01) && a.tile == b.tile && (a.tint & 255).abs_diff(b.tint & 255) <= 1
     }));
 
-    first.as_cpu()?.adopt(drawable(theirs, ours, frame));
+    first.as_cpu()?.adopt(drawable(theirs, ours, frame), frame);
     for strip in second.strips(viewport.whole()) {
         let [ours, theirs] = [&mut *first, &mut *second].map(|engine| engine.picture(frame, strip, Encoding::Painted));
         for (a, b) in ours?.into_iter().zip(theirs?) {

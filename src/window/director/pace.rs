@@ -21,7 +21,8 @@ impl Pace {
 
     /// The steps to take now, for frames that are meant to come at an interval.
     pub fn steps(&mut self, now: Instant, interval: Duration) -> u32 {
-        let passed = (now - std::mem::replace(&mut self.last, now)).min(LONGEST_GAP.max(interval * 3 / 2));
+        let passed = (now - self.last).min(LONGEST_GAP.max(interval * 3 / 2));
+        self.last = now;
         let owed = f64::from(self.between) + passed.as_secs_f64() * STEPS_PER_SECOND;
         self.between = owed.fract() as f32;
         self.next_frame = (self.next_frame + interval).clamp(now, now + interval);

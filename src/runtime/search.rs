@@ -3,12 +3,15 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{
-    Backend, Engine, State,
-    compare::check_driver,
-    gpu::{self, Choice, Gpu},
+use super::{Runtime, compare::check_driver};
+use crate::{
+    engine::{
+        Backend, Engine, State,
+        gpu::{self, Choice, Gpu},
+    },
+    logging,
+    stage::Frame,
 };
-use crate::{journal, stage::Frame};
 
 /// An adapter's description, and how many before it have the same.
 type Name = (String, usize);
@@ -21,20 +24,25 @@ pub struct Search {
     found: Option<(Name, bool)>,
 }
 
+impl Runtime {
+    /// Moves a run that has not begun to a GPU, if one is wanted and will do. Under `auto`, the CPU takes over from it
+    /// should it fail later.
+    #[doc(hidden)]
+    pub fn find_engine(&mut self, search: &mut Search) -> Result<()> {
+        if let Some(engine) = search.find(self.stage.frame(1.0), &State::default(), None, |_| Ok(()))? {
+            self.engine = engine;
+            self.engine.load(State::default())?;
+            if search.backend == Backend::Auto {
+                self.engine.keep_lifeline(State::default());
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Search {
     pub fn new(backend: Backend, choice: Choice) -> Self {
         Self { backend, choice, passed_over: Vec::new(), found: None }
-    }
-
-    /// An engine with no window. Under `auto` it is the CPU's if no adapter will do, and falls back on that later.
-    pub fn engine(&mut self, frame: &Frame) -> Result<Engine> {
-        let found = self.find(frame, &State::default(), None, |_| Ok(()))?;
-        let mut engine = found.unwrap_or_else(Engine::cpu);
-        if self.backend == Backend::Auto {
-            engine.keep_lifeline(State::default());
-        }
-        engine.load(State::default())?;
-        Ok(engine)
     }
 
     /// Never offers the adapter that was last found again.
@@ -77,7 +85,7 @@ impl Search {
                 suits(&gpu)?;
                 try_out(&gpu, frame, state)
             };
-            match journal::contain(trial).context("its driver crashed").flatten() {
+            match logging::contain(trial).context("its driver crashed").flatten() {
                 Ok(engine) => {
                     failures.iter().for_each(|failure| log::warn!("passing over {failure}"));
                     if software {
@@ -99,7 +107,8 @@ impl Search {
 }
 
 fn try_out(gpu: &Gpu, frame: &Frame, state: &State) -> Result<Engine> {
-    let mut engine = check_driver(Engine::on(Some(gpu))?)?;
+    let mut engine = Engine::on(Some(gpu))?;
+    check_driver(&mut engine)?;
     engine.load(state.clone())?;
     engine.stamp(frame)?;
     engine.wait()?;

@@ -74,18 +74,18 @@ impl Contact {
     }
 }
 
-pub(super) struct Pointers {
+pub(super) struct Contacts {
     slots: [Option<Contact>; MAX_CONTACTS],
     is_waiting: bool,
 }
 
-impl Default for Pointers {
+impl Default for Contacts {
     fn default() -> Self {
         Self { slots: [const { None }; MAX_CONTACTS], is_waiting: false }
     }
 }
 
-impl Pointers {
+impl Contacts {
     pub fn point(&mut self, key: Key, sample: Sample, now: Instant) -> Result<(), Fault> {
         let Some(contact) = self.find(key) else {
             let slot = self.slots.iter_mut().find(|slot| slot.is_none()).ok_or(Fault::TooManyContacts)?;

@@ -13,7 +13,7 @@ const ECHO: Duration = Duration::from_millis(300);
 const TRAVEL: (f32, f32) = (10.0, 800.0);
 
 #[derive(Default)]
-pub struct Hands {
+pub struct MouseAndTouch {
     mouse: Option<[f32; 2]>,
     down: bool,
     /// The system's number for each finger. A finger's pointer is its place here, plus one.
@@ -21,13 +21,17 @@ pub struct Hands {
     last_touch: Option<Instant>,
 }
 
-impl Hands {
+impl MouseAndTouch {
     pub fn let_go(&mut self, mut emit: impl FnMut(Event)) {
         self.down = false;
-        self.mouse.take().inspect(|_| emit(Event::Lift(PointerId::MOUSE)));
-        for (place, finger) in self.fingers.iter_mut().enumerate() {
-            finger.take().inspect(|_| emit(Event::Lift(finger_id(place))));
+        if self.mouse.is_some() {
+            emit(Event::Lift(PointerId::MOUSE));
         }
+        for place in (0..MAX_POINTERS).filter(|&place| self.fingers[place].is_some()) {
+            emit(Event::Lift(finger_id(place)));
+        }
+        self.mouse = None;
+        self.fingers.fill(None);
     }
 
     /// `locate` takes a place in the window to one on the canvas.
@@ -52,7 +56,9 @@ impl Hands {
             }
             WindowEvent::Focused(false) => return self.let_go(emit),
             WindowEvent::Touch(Touch { phase, location, id, .. }) => {
-                (self.mouse, self.down, self.last_touch) = (None, false, Some(now));
+                self.mouse = None;
+                self.down = false;
+                self.last_touch = Some(now);
                 let place_of = |finger| self.fingers.iter().position(|it| *it == finger);
                 if let Some(place) = place_of(Some(id)).or(place_of(None).filter(|_| phase == TouchPhase::Started)) {
                     let at =
@@ -105,9 +111,9 @@ mod tests {
     }
 
     fn live_after(events: &[WindowEvent]) -> usize {
-        let (mut hands, mut pointers, now) = (Hands::default(), Pointers::new(None), Instant::now());
+        let (mut input, mut pointers, now) = (MouseAndTouch::default(), Pointers::new(None), Instant::now());
         for event in events {
-            hands.feel(event, now, Some, |event| match event {
+            input.feel(event, now, Some, |event| match event {
                 Event::Point { id, at, down } => pointers.point(id, at, down),
                 Event::Lift(id) => pointers.lift(id),
                 _ => {}

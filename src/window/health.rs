@@ -12,6 +12,7 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 
+use super::director::Activity;
 use crate::{colour::Pixel, export, files, remote::Announcer};
 
 const BEAT: Duration = Duration::from_secs(1);
@@ -32,8 +33,7 @@ pub struct Status {
     pub adapter: String,
     pub uptime_s: f64,
     pub last_error: Option<String>,
-    /// `running`, `still`, `paused`, `hidden` or `closed`.
-    pub state: &'static str,
+    pub state: Activity,
     pub show: String,
     pub tick: u64,
     pub page: Option<usize>,
@@ -44,9 +44,9 @@ pub struct Status {
     pub scale: f64,
 }
 
-type Errand = Box<dyn FnOnce() -> Result<()> + Send>;
+type Job = Box<dyn FnOnce() -> Result<()> + Send>;
 
-pub struct Vitals {
+pub struct Health {
     pub started: Instant,
     pub frames: u64,
     pub fps: f64,
@@ -55,20 +55,20 @@ pub struct Vitals {
     next_snapshot: Instant,
     reporting: Reporting,
     announcer: Option<Announcer>,
-    scribe: Option<(SyncSender<Errand>, JoinHandle<()>)>,
+    writer: Option<(SyncSender<Job>, JoinHandle<()>)>,
 }
 
-impl Vitals {
+impl Health {
     pub fn new(reporting: Reporting) -> Result<Self> {
         for path in reporting.status.iter().chain(reporting.snapshot.iter().map(|(path, _)| path)) {
             files::Draft::new(path)?;
         }
-        let (errands, queue) = sync_channel::<Errand>(3);
-        let scribe = thread::spawn(|| {
+        let (jobs, queue) = sync_channel::<Job>(3);
+        let writer = thread::spawn(|| {
             queue.into_iter().filter_map(|run| run().err()).for_each(|error| log::error!("{error:#}"))
         });
         let (started, announcer) = (Instant::now(), reporting.osc.map(Announcer::open).transpose()?);
-        let scribe = Some((errands, scribe));
+        let writer = Some((jobs, writer));
         Ok(Self {
             started,
             frames: 0,
@@ -77,8 +77,15 @@ impl Vitals {
             next_snapshot: started + BEAT,
             reporting,
             announcer,
-            scribe,
+            writer,
         })
+    }
+
+    pub fn count_frame(&mut self) {
+        self.frames += 1;
+        if self.frames == 1 {
+            log::debug!("the first frame is shown");
+        }
     }
 
     /// Beats if it is time. Returns whether a status is wanted.
@@ -97,7 +104,9 @@ impl Vitals {
 
     pub fn report(&self, status: Status) {
         if let Some(path) = self.reporting.status.clone() {
-            self.send(Box::new(move || files::write(&path, &(serde_json::to_string_pretty(&status)? + "\n"))));
+            self.send(Box::new(move || {
+                files::refresh_with(&path, |file| Ok(writeln!(file, "{}", serde_json::to_string_pretty(&status)?)?))
+            }));
         }
     }
 
@@ -114,27 +123,31 @@ impl Vitals {
     /// Saves to a path, or under a new name in the current folder.
     pub fn save_picture(&self, path: Option<PathBuf>, size: [u32; 2], mut pixels: Vec<Pixel>) {
         self.send(Box::new(move || {
-            let name = path.clone().unwrap_or_else(|| files::unused_name(Path::new("glyphloom.png")));
-            export::png::write(&name, size, false, None, |rows| rows(&mut pixels))?;
-            if path.is_none() {
-                log::info!("saved {}", name.display());
+            let encode =
+                |file: &mut dyn std::io::Write| export::png::encode(file, size, false, None, |rows| rows(&mut pixels));
+            if let Some(path) = path {
+                return files::refresh_with(&path, encode);
             }
+            let name = files::unused_name(Path::new("glyphloom.png"));
+            files::write_with(&name, encode)?;
+            log::info!("saved {}", name.display());
             Ok(())
         }));
     }
 
-    fn send(&self, errand: Errand) {
-        if self.scribe.as_ref().is_some_and(|(errands, _)| errands.try_send(errand).is_err()) {
+    fn send(&self, job: Job) {
+        let Some((jobs, _)) = &self.writer else { return };
+        if jobs.try_send(job).is_err() {
             log::warn!("the disk is too slow; a status or a picture was not written");
         }
     }
 }
 
-impl Drop for Vitals {
+impl Drop for Health {
     /// Lets the last screenshot finish.
     fn drop(&mut self) {
         #[cfg(target_os = "linux")]
         sd_notify::notify(&[sd_notify::NotifyState::Stopping]).ok();
-        self.scribe.take().map(|(_, scribe)| scribe).map(JoinHandle::join);
+        self.writer.take().map(|(_, writer)| writer).map(JoinHandle::join);
     }
 }
