@@ -23,7 +23,7 @@ pub const BLANK_OVERHANG: f64 = 2.25;
 /// A longer cloth gets less wind in proportion, so that its hem sways as far on a portrait screen as on any other.
 const WIND_LENGTH: f64 = 760.0;
 /// Gusts come at about the pace that a cloth swings at, so it goes this many times as far as a steady wind would take it.
-const RESONANCE: f64 = 2.6;
+const RESONANCE: f64 = 4.0;
 /// Neighbours that draw apart by more than this many pixels in a step are parting.
 const PARTING: f64 = 1.0;
 
