@@ -3,6 +3,9 @@
 //! A picture is never shrunk, so a vector of pixels reads from at most a vector's width of texels in each of a few
 //! rows. Two rows are two loads and a permute, which is several times faster than gathering.
 
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::*;
+
 use fearless_simd::prelude::*;
 
 use super::lanes::{WIDEST, load};
@@ -176,14 +179,11 @@ impl<S: Simd> Mapping<S> {
     /// Samples at places from `fan_out`, in a window that starts with `texels`. Lanes outside it give anything.
     #[inline(always)]
     pub fn sample(&self, simd: S, texels: &[Pixel], stride: usize, [u, v]: [S::u32s; 2]) -> S::u32s {
-        let lanes = S::u32s::LEN as u32;
-        // In the top byte: the first byte of the lane's texel, within two rows that are loaded side by side.
-        let picks = (u << 2) & ((lanes - 1) << 26) | (v << (2 + lanes.ilog2())) & (lanes << 26);
-        let picks: S::u8s = (spread::<S>(picks, TOP_BYTE) | 0x0302_0100).bitcast();
-        let mut corners = pick::<S>(simd, texels, stride, picks);
+        let picks = Picks::<S>([u, v]);
+        let mut corners = picks.corners(simd, texels, stride);
         for pair in 1..self.row_pairs {
-            let (further, here) =
-                (pick::<S>(simd, &texels[2 * pair as usize * stride..], stride, picks), v.simd_ge(pair << 25));
+            let further = picks.corners(simd, &texels[2 * pair as usize * stride..], stride);
+            let here = v.simd_ge(pair << 25);
             corners = [
                 here.select(further[0], corners[0]),
                 here.select(further[1], corners[1]),
@@ -205,17 +205,50 @@ impl<S: Simd> Mapping<S> {
     }
 }
 
-/// The four texels round each lane's sample, for lanes whose upper texels are in the first two rows.
-#[inline(always)]
-fn pick<S: Simd>(simd: S, texels: &[Pixel], stride: usize, picks: S::u8s) -> [S::u32s; 4] {
-    let [top, middle, bottom] = [row(simd, texels, 0), row(simd, texels, stride), row(simd, texels, 2 * stride)];
-    [
-        top[0].concat_swizzle_dyn(middle[0], picks),
-        top[1].concat_swizzle_dyn(middle[1], picks),
-        middle[0].concat_swizzle_dyn(bottom[0], picks),
-        middle[1].concat_swizzle_dyn(bottom[1], picks),
-    ]
+/// Which texel of two rows each lane's sample lies below and to the right of.
+#[derive(Clone, Copy)]
+struct Picks<S: Simd>([S::u32s; 2]);
+
+impl<S: Simd> Picks<S> {
+    /// The four texels round each lane's sample, for lanes whose upper texels are in the first two rows.
+    #[inline(always)]
+    fn corners(self, simd: S, texels: &[Pixel], stride: usize) -> [S::u32s; 4] {
+        let [top, middle, bottom] = [row(simd, texels, 0), row(simd, texels, stride), row(simd, texels, 2 * stride)];
+        [
+            self.among(top[0], middle[0]),
+            self.among(top[1], middle[1]),
+            self.among(middle[0], bottom[0]),
+            self.among(middle[1], bottom[1]),
+        ]
+    }
+
+    #[inline(always)]
+    fn among(self, upper: S::u32s, lower: S::u32s) -> S::u32s {
+        let ([u, v], lanes) = (self.0, S::u32s::LEN as u32);
+        // AVX2 moves whole texels across a vector in one instruction, and bytes in four.
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = u.token().level().as_avx2().filter(|_| lanes == 8) {
+            let eight = |vector: S::u32s| fearless_simd::u32x8::from_slice(avx2, vector.as_slice());
+            let picked =
+                among_avx2(avx2, eight(upper).into(), eight(lower).into(), eight(u >> 24).into(), eight(v << 7).into());
+            return S::u32s::from_slice(u.token(), fearless_simd::u32x8::simd_from(avx2, picked).as_slice());
+        }
+        // In the top byte: the first byte of the lane's texel, within two rows that are loaded side by side.
+        let first_byte = (u << 2) & ((lanes - 1) << 26) | (v << (2 + lanes.ilog2())) & (lanes << 26);
+        upper.concat_swizzle_dyn(lower, (spread::<S>(first_byte, TOP_BYTE) | 0x0302_0100).bitcast::<S::u8s>())
+    }
 }
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// A lane takes from the lower row where the top bit of `is_lower` is set.
+    #[inline(always)]
+    fn among_avx2(avx2: Avx2, upper: __m256i, lower: __m256i, columns: __m256i, is_lower: __m256i) -> __m256i {
+        let upper = _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(upper, columns));
+        let lower = _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(lower, columns));
+        _mm256_castps_si256(_mm256_blendv_ps(upper, lower, _mm256_castsi256_ps(is_lower)))
+    }
+);
 
 /// A vector of texels, and the same one texel further on.
 #[inline(always)]
