@@ -1,6 +1,12 @@
 //! Generates Rust structs, constants and bindings from the shaders, so that each layout has one home.
+//! It also picks the built-in serif out of a crate that holds several megabytes of other fonts.
 
-use std::{env, error::Error, fs, path::Path};
+use std::{
+    env,
+    error::Error,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use wgsl_to_wgpu::{Module, ModulePath, TypePath, WriteOptions};
 
@@ -12,7 +18,21 @@ const MODULES: [(&str, &[&str]); 4] = [
     ("blit", &["raster", "blit"]),
 ];
 
+/// Libertinus Serif's regular, semibold and bold, each with an italic, are the first fonts in their crate.
+const SERIF_FACES: usize = 6;
+
+fn pick_serif() -> Result<(), Box<dyn Error>> {
+    let folder = PathBuf::from(env::var("OUT_DIR")?);
+    let mut list = String::new();
+    for (number, font) in typst_assets::fonts().take(SERIF_FACES).enumerate() {
+        fs::write(folder.join(format!("serif-{number}.otf")), font)?;
+        list += &format!("include_bytes!(\"serif-{number}.otf\"), ");
+    }
+    Ok(fs::write(folder.join("serif.rs"), format!("&[{list}]"))?)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
+    pick_serif()?;
     println!("cargo:rerun-if-changed=shaders");
     let options = WriteOptions { derive_bytemuck_host_shareable: true, ..Default::default() };
     let path = |name: &str| ModulePath { components: vec![name.to_owned()] };

@@ -36,7 +36,8 @@ fn stamp_cells(@builtin(global_invocation_id) id: vec3u) {
     var tile = select(TILE_LINE, TILE_STRONG, magnitude > field.strong_above) + slope(vector);
     var alpha = min(field.line_alpha.x + magnitude * field.line_alpha.y, field.line_ceiling);
     if heat > field.trail_above {
-        tile = select(TILE_TRAIL, TILE_HEAD, heat > field.head_above) + (trails[index] & 15u);
+        let digit = select(trails[index] & 15u, (cell.x + cell.y) % max(field.word_length, 1u), field.word_length > 0u);
+        tile = select(TILE_TRAIL, TILE_HEAD, heat > field.head_above) + digit;
         alpha = field.trail_alpha.x + heat * field.trail_alpha.y;
     } else if magnitude < field.calm_below {
         tile = TILE_CALM;

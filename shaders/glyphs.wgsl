@@ -18,6 +18,16 @@ fn shown(particle: u32) -> vec2f {
     return previous + (positions[particle] - previous) * params.ink.between - closing(particle).place;
 }
 
+// The place `along` of the way from a particle to the next in its row.
+fn on_row(column: u32, row: u32, along: f32) -> vec2f {
+    let particle = row * params.cloth.grid.x + column;
+    let here = shown(particle);
+    if along > 0.0 && column + 1u < params.cloth.grid.x {
+        return here + (shown(particle + 1u) - here) * along;
+    }
+    return here + vec2f(along * params.cloth.cell.x, 0.0);
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn stamp_glyphs(@builtin(global_invocation_id) id: vec3u) {
     sign_ledger(id);
@@ -28,34 +38,40 @@ fn stamp_glyphs(@builtin(global_invocation_id) id: vec3u) {
     let grid = params.cloth.grid;
     let glyph = glyphs[index];
     let column = min(u32(max(glyph.column, 0.0)), grid.x - 1u);
-    let particle = glyph.row * grid.x + column;
-    let here = shown(particle);
+    let row = min(u32(max(glyph.row, 0.0)), grid.y - 1u);
     let along = glyph.column - f32(column);
-    var at = here + vec2f(along * params.cloth.cell.x, 0.0);
-    if along > 0.0 && column + 1u < grid.x {
-        at = here + (shown(particle + 1u) - here) * along;
+    let below = glyph.row - f32(row);
+    let is_between_rows = below > 0.0 && row + 1u < grid.y;
+    var at = on_row(column, row, along);
+    if is_between_rows {
+        at += (on_row(column, row + 1u, along) - at) * below;
+    } else {
+        at.y += below * params.cloth.tether;
     }
     // The hem has no link below it, so it leans with the one above.
-    var down = vec2f(0.0);
-    if glyph.row + 1u < grid.y {
-        down = shown(particle + grid.x) - here;
-    } else if glyph.row > 0u {
-        down = here - shown(particle - grid.x);
-    }
+    let lower = min(row + 1u + glyph.span, grid.y - 1u);
+    let upper = min(row - min(row, glyph.span), max(lower, 1u) - 1u);
+    let down = shown(lower * grid.x + column) - shown(upper * grid.x + column);
     var axis = vec2f(1.0, 0.0);
     if length(down) > SETTLED {
         axis = vec2f(down.y, -down.x) / length(down);
     }
 
+    let particle = (row + u32(is_between_rows && below > 0.5)) * grid.x + column;
     let motion = motions[particle];
     let energy = energy_after(motion.energy - closing(particle).energy, positions[particle] - motion.previous);
-    var tile = glyph.tile + u32(energy > params.ink.levels.x) + u32(energy > params.ink.levels.y);
-    let veil = params.ink.veil.x + params.ink.veil.y * f32(glyph.row) + params.ink.veil_across * glyph.column;
-    var opacity = params.ink.opacity * saturate(veil);
+    let level = clamp((energy - params.ink.levels.x) * params.ink.levels.y, 0.0, params.ink.top_level);
+    let tile = glyph.tile + select(u32(level), 0u, (glyph.traits & TRAIT_ONE_TILE) != 0u);
+    var opacity = params.ink.opacity;
+    if (glyph.traits & TRAIT_STAYS) == 0u {
+        opacity *= saturate(params.ink.veil + dot(params.ink.veil_slope, vec2f(glyph.column, glyph.row)));
+    }
+    if (glyph.traits & TRAIT_DIMS) != 0u {
+        opacity *= mix(params.ink.dimmed, 1.0, level / params.ink.top_level);
+    }
     let zone = glyph.role % ZONES;
     let lit = params.ink.zones[zone / 4u][zone % 4u];
     if glyph.role >= ROLE_SECRET {
-        tile = glyph.tile;
         opacity *= lit;
     } else if glyph.role >= ROLE_COVER {
         opacity *= 1.0 - lit;

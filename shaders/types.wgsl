@@ -129,6 +129,10 @@ struct Field {
     tick: u32,
     // In a loop shorter than a life, this many packets in a row are one packet on successive laps.
     copies: u32,
+    // Unless it is zero, trails show this many digits in turn, across and down.
+    word_length: u32,
+    padding: u32,
+    more_padding: vec2u,
 }
 
 struct Packet {
@@ -236,22 +240,32 @@ const ZONES: u32 = 64u;
 const ROLE_COVER: u32 = 64u;
 const ROLE_SECRET: u32 = 128u;
 
+// A glyph's traits. Unless it has the first, it has a tile for each level of energy.
+const TRAIT_ONE_TILE: u32 = 1u;
+// Its one tile is at full brightness, and is dimmed at rest.
+const TRAIT_DIMS: u32 = 2u;
+// It stays while a page turns.
+const TRAIT_STAYS: u32 = 4u;
+
 struct Glyph {
     // In device pixels. It puts the resting glyph on the pixel grid.
     nudge: vec2f,
-    // A column between two particles lies on the line between them.
+    // Its place on the mesh, which may be between particles or beyond the last.
     column: f32,
-    row: u32,
-    // The first of three tiles, one for each level of energy. A secret has just one.
+    row: f32,
     tile: u32,
     role: u32,
+    traits: u32,
+    // It leans with the link that it is on, and this many more above and below.
+    span: u32,
 }
 
 struct Ink {
+    // A glyph's level is `(energy - levels.x) * levels.y`, up to `top_level`.
     levels: vec2f,
-    // A glyph shows by `veil.x + veil.y * row + veil_across * column`, which sweeps a page away.
-    veil: vec2f,
-    veil_across: f32,
+    // A glyph shows by `veil + dot(veil_slope, (column, row))`, which sweeps a page away.
+    veil_slope: vec2f,
+    veil: f32,
     scale: f32,
     // How far the frame lies from the previous step to the latest.
     between: f32,
@@ -260,7 +274,11 @@ struct Ink {
     shift: vec2f,
     // The share of each particle's miss that a loop has taken off so far.
     closing: f32,
+    top_level: f32,
+    // The opacity at rest of a glyph that dims.
+    dimmed: f32,
     padding: u32,
+    more_padding: vec2u,
     zones: array<vec4f, 16>,
 }
 

@@ -21,6 +21,7 @@
 mod atlas;
 mod colour;
 mod engine;
+mod image;
 mod input;
 mod kernel;
 mod later;
@@ -70,7 +71,7 @@ pub mod internals {
         pub use crate::kernel::*;
     }
     pub use crate::{
-        atlas::Atlas,
+        atlas::{Atlas, Tile},
         bench::{Bench, Timing},
         engine::{Cell, Encoding, Engine, Place, Stamps, State, cpu::CpuEngine, gpu},
         files::read_bytes,
@@ -79,6 +80,6 @@ pub mod internals {
         secret::{Secret, sha256},
         show::{manual, presets, schema, settings, value},
         stage::{Clock, Frame, Layer, Setup, Stage, phantom},
-        text::clean,
+        text::{clean, places_in_tidy, tidy},
     };
 }

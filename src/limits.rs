@@ -28,3 +28,9 @@ pub const RECORDING_BYTES: u64 = 256 << 20;
 pub const START_SECONDS: f64 = 36_500.0 * 86_400.0;
 /// Letters in a hidden message.
 pub const MESSAGE_LETTERS: usize = 65_536;
+/// An image's file, and its pixels both as it is stored and as it is drawn.
+pub const IMAGE_BYTES: u64 = 128 << 20;
+pub const IMAGE_PIXELS: u64 = 100_000_000;
+pub const BLOCKS: usize = 64;
+/// On one page, counting each piece of a large one.
+pub const GLYPHS: usize = 8_000_000;

@@ -5,10 +5,14 @@ use std::collections::HashMap;
 
 use anyhow::{Result, bail, ensure};
 use sha2::{Digest, Sha256};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_script::Script;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::limits;
+use crate::{
+    limits,
+    text::{self, script},
+};
 
 /// Letters of a text that spell a message.
 #[derive(PartialEq)]
@@ -83,6 +87,11 @@ impl Secret {
         }
     }
 
+    /// The same message, with its positions in the text as it is shown.
+    pub fn placed_in(self, tidy: &str) -> Self {
+        Self { positions: text::places_in_tidy(&self.positions, tidy), ..self }
+    }
+
     /// The message in lower case, without spaces or punctuation.
     pub fn message(&self) -> &str {
         &self.message
@@ -93,7 +102,9 @@ impl Secret {
     }
 
     pub fn is_answer(&self, guess: &str) -> bool {
-        seal_of(&letters(guess).concat()) == self.seal()
+        let is_in_capitals = !guess.contains(char::is_lowercase);
+        let loosened = |letters: &str| seal_of(&without_optional_marks(letters, is_in_capitals));
+        loosened(&letters(guess).concat()) == loosened(&self.message)
     }
 }
 
@@ -104,6 +115,25 @@ pub fn sha256(text: &str) -> String {
 /// Going through upper case makes `ß` and `SS` the same answer.
 fn seal_of(letters: &str) -> String {
     sha256(&letters.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect::<String>())
+}
+
+/// Drops the marks that writers commonly leave out: Greek accents, the points and vowel signs of Hebrew, Arabic and
+/// Syriac, Cyrillic stress and the dots of `ё`, and the accents of Latin capitals.
+fn without_optional_marks(letters: &str, is_in_capitals: bool) -> String {
+    let mut base = ' ';
+    let counts = |&character: &char| {
+        if !is_combining_mark(character) {
+            base = character;
+            return character != '\u{640}';
+        }
+        match script::of(base) {
+            Some(Script::Greek | Script::Hebrew | Script::Arabic | Script::Syriac) => false,
+            Some(Script::Cyrillic) => !matches!((base, character), (_, '\u{300}' | '\u{301}') | ('е', '\u{308}')),
+            Some(Script::Latin) => !is_in_capitals,
+            _ => true,
+        }
+    };
+    letters.nfd().filter(counts).collect()
 }
 
 fn is_letter(grapheme: &str) -> bool {

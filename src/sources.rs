@@ -21,8 +21,19 @@ pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// How the files that people mistake for text begin.
+const DOCUMENTS: [(&[u8], &str); 4] = [
+    (b"{\\rtf", "rich text (RTF)"),
+    (b"PK\x03\x04", "a word processor's document, such as a .docx, or another ZIP archive"),
+    (b"\xd0\xcf\x11\xe0", "a Word document (.doc)"),
+    (b"%PDF-", "a PDF"),
+];
+
 /// Decodes UTF-8, or UTF-16 that has a byte order mark.
 pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
+    if let Some((_, format)) = DOCUMENTS.iter().find(|(signature, _)| bytes.starts_with(signature)) {
+        anyhow::bail!("{} is {format}; save it as plain text in UTF-8", input_name(path));
+    }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     for (found, sign, problem) in [
         (malformed, char::REPLACEMENT_CHARACTER, "this is not UTF-8 text, and may be in a legacy encoding"),

@@ -3,8 +3,9 @@
 
 mod dye;
 mod paint;
+mod pieces;
 
-use std::sync::Arc;
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use anyhow::{Result, ensure};
 pub use dye::Dye;
@@ -18,8 +19,6 @@ use crate::{
 
 /// The most texels along a tile's side, which leaves the CPU's fixed-point places room round it.
 pub const LARGEST_TILE: u32 = 2000;
-/// The side of one piece of a large shape. With its lean, a row of it fills three 16-pixel vectors.
-const PIECE: usize = 44;
 
 /// The texels that must follow a picture of some width. The CPU loads whole vectors from every row that a vector of
 /// pixels might cross.
@@ -47,19 +46,44 @@ pub struct Art {
     pub look: Arc<Look>,
 }
 
+impl Tile {
+    /// How far above and below its stamp's centre it reaches, when the stamp has this axis.
+    pub fn heights(&self, [cosine, sine]: [f32; 2]) -> [f32; 2] {
+        let [width, height] = self.size.map(|side| side as f32 / 2.0);
+        let middle = sine * (self.offset[0] as f32 + width) + cosine * (self.offset[1] as f32 + height);
+        let reach = sine.abs() * width + cosine.abs() * height + 1.0;
+        [middle - reach, middle + reach]
+    }
+}
+
 impl Art {
     pub fn has_own_colours(&self) -> bool {
         !self.shape.bitmaps.is_empty()
     }
+
+    /// Whether its texels are colours, which no dye changes.
+    fn is_final(&self) -> bool {
+        self.has_own_colours() || self.look.dye == Dye::WHITE_NUMBER
+    }
+
+    fn packing(&self) -> fn([f32; 4]) -> Pixel {
+        match (self.has_own_colours(), self.is_final()) {
+            (true, _) => colour::pack,
+            (false, true) => |shares| colour::pack([shares[0]; 4]),
+            (false, false) => dye::pack_shares,
+        }
+    }
 }
 
+#[derive(Default)]
 pub struct Atlas {
     pub texels: Vec<Pixel>,
     pub tiles: Vec<Tile>,
     /// How many tiles in a row make up one stamp.
     pub pieces: u32,
-    /// By a stamp's tile number.
     pub art: Vec<Art>,
+    /// Each art's first tile, and then the number of tiles.
+    starts: Vec<u32>,
     /// The furthest that any texel lies from a stamp's centre.
     pub radius: f32,
     /// False if every texel is its final colour already.
@@ -69,74 +93,89 @@ pub struct Atlas {
 impl Atlas {
     /// A tile for each piece of art.
     pub fn of(art: Vec<Art>) -> Result<Self> {
+        Self::cutting(art, |_| false)
+    }
+
+    /// One large shape, whose pieces are all drawn by one stamp.
+    pub fn of_large(shape: Shape) -> Result<Self> {
+        let art = Art { shape: Arc::new(shape), look: Arc::new(Look::plain(Dye::WHITE_NUMBER)) };
+        let atlas = Self::cutting(vec![art], |_| true)?;
+        ensure!(!atlas.tiles.is_empty(), "there is nothing in it to draw");
+        Ok(Self { pieces: atlas.tiles.len() as u32, ..atlas })
+    }
+
+    /// Cuts the art that a test picks by its number into pieces, each of which then needs a stamp.
+    pub fn cutting(art: Vec<Art>, is_cut: impl Fn(usize) -> bool + Sync) -> Result<Self> {
         let windows: Vec<Window> = art.iter().map(|it| it.look.window(&it.shape)).collect();
-        let bytes: u64 = windows.iter().map(|it| 4 * u64::from(it.size[0]) * u64::from(it.size[1])).sum();
-        let (side, limit) = (windows.iter().flat_map(|it| it.size).max().unwrap_or(0), limits::ATLAS_BYTES >> 20);
+        let whole = || (0..art.len()).filter(|&number| !is_cut(number)).map(|number| windows[number]);
+        let cut = (0..art.len()).filter(|&it| is_cut(it)).map(|it| pieces::texel_estimate(&art[it], windows[it]));
+        let texel_count: u64 = whole().map(|it| u64::from(it.size[0]) * u64::from(it.size[1])).chain(cut).sum();
+        let side = whole().flat_map(|it| it.size).max().unwrap_or(0);
+        let (needed, limit) = ((4 * texel_count) >> 20, limits::ATLAS_BYTES >> 20);
         let advice = "use smaller type, less glow or a lower scale";
         ensure!(side <= LARGEST_TILE, "a glyph with its glow is {side} px, and the limit is {LARGEST_TILE}; {advice}");
-        ensure!(bytes >> 20 <= limit, "the page's glyphs need {} MiB, and the limit is {limit}; {advice}", bytes >> 20);
-        let (mut texels, mut tiles) = (Vec::with_capacity(bytes as usize / 4), Vec::new());
-        // In batches, so that the pictures are never all held twice.
-        for (art, windows) in art.chunks(64).zip(windows.chunks(64)) {
-            let paint = |(art, window): (&Art, &Window)| {
-                let pack = if art.has_own_colours() { colour::pack } else { dye::pack_shares };
-                let pixels: Vec<Pixel> = art.look.paint(&art.shape, *window, 0.0).into_iter().map(pack).collect();
-                trimmed(&pixels, *window)
-            };
-            for ((pixels, window), art) in
-                art.par_iter().zip(windows).map(paint).collect::<Vec<_>>().into_iter().zip(art)
-            {
-                let Window { corner: offset, size } = window;
-                tiles.push(Tile {
-                    start: texels.len(),
-                    size,
-                    offset,
-                    dye: art.look.dye,
-                    own_colours: art.has_own_colours(),
-                });
-                texels.extend(pixels);
-            }
-        }
-        Ok(Self::finish(texels, tiles, 1, art))
-    }
+        ensure!(needed <= limit, "the page's glyphs need {needed} MiB, and the limit is {limit}; {advice}");
 
-    /// One large white shape, cut into pieces. Empty pieces are left out and solid ones share their texels, so the
-    /// cost follows the shape's edge, not its area.
-    pub fn of_large(shape: Shape) -> Self {
-        let look = Look::plain(Dye::WHITE_NUMBER);
-        let Window { corner, size } = look.window(&shape);
-        let side = PIECE + 1;
-        let across = (size[0] as usize).div_ceil(PIECE);
-        let cut_band = |band: usize| {
-            let top = corner[1] + (band * PIECE) as i32;
-            let width = across * PIECE + 1;
-            let coverage = shape.coverage(Window { corner: [corner[0], top], size: [width as u32, side as u32] }, 0.0);
-            let piece = |left: usize| {
-                let rows = coverage.chunks(width).flat_map(|row| &row[left..left + side]);
-                ([corner[0] + left as i32, top], rows.copied().collect::<Vec<u8>>())
-            };
-            (0..across).map(|it| piece(it * PIECE)).filter(|(_, it)| it.iter().any(|&it| it > 0)).collect::<Vec<_>>()
+        let mut atlas = Self { texels: Vec::with_capacity(texel_count as usize), pieces: 1, ..Self::default() };
+        let mut solids: HashMap<*const Look, usize> = HashMap::new();
+        let paint = |number: usize| {
+            let (art, window) = (&art[number], windows[number]);
+            if is_cut(number) {
+                return pieces::cut(art);
+            }
+            let pixels: Vec<Pixel> = art.look.paint(&art.shape, window, 0.0).into_iter().map(art.packing()).collect();
+            let (texels, window) = trimmed(&pixels, window);
+            vec![pieces::Piece { window, texels: Some(texels) }]
         };
-        let pieces: Vec<_> = (0..(size[1] as usize).div_ceil(PIECE)).into_par_iter().flat_map_iter(cut_band).collect();
-        let (mut texels, mut tiles) = (vec![Pixel::MAX; side * side], Vec::new());
-        for (offset, coverage) in pieces {
-            let solid = coverage.iter().all(|&it| it == u8::MAX);
-            let start = if solid { 0 } else { texels.len() };
-            tiles.push(Tile { start, size: [side as u32; 2], offset, dye: look.dye, own_colours: true });
-            if !solid {
-                texels.extend(coverage.iter().map(|&it| Pixel::from(it) * 0x0101_0101));
+        // In batches, so that the pictures are never all held twice.
+        let batch = (art.len() / (needed as usize / 16 + 1)).clamp(1, 64);
+        for first in (0..art.len()).step_by(batch) {
+            let painted: Vec<_> = (first..art.len().min(first + batch)).into_par_iter().map(paint).collect();
+            for (pieces, art) in painted.into_iter().zip(&art[first..]) {
+                atlas.starts.push(atlas.tiles.len() as u32);
+                pieces.into_iter().for_each(|piece| atlas.add(piece, art, &mut solids));
             }
         }
-        let count = tiles.len() as u32;
-        Self::finish(texels, tiles, count, vec![Art { shape: Arc::new(shape), look: Arc::new(look) }])
+        Ok(Self { art, ..atlas }.finished())
     }
 
-    fn finish(mut texels: Vec<Pixel>, tiles: Vec<Tile>, pieces: u32, art: Vec<Art>) -> Self {
-        texels.resize(texels.len() + slack(tiles.iter().map(|tile| tile.size[0]).max().unwrap_or(0)), 0);
+    fn add(&mut self, piece: pieces::Piece, art: &Art, solids: &mut HashMap<*const Look, usize>) {
+        let mut store = |texels: Vec<Pixel>| {
+            self.texels.extend(&texels);
+            self.texels.len() - texels.len()
+        };
+        let start = match piece.texels {
+            Some(texels) => store(texels),
+            None => *solids.entry(Arc::as_ptr(&art.look)).or_insert_with(|| store(pieces::solid(art))),
+        };
+        let Window { corner: offset, size } = piece.window;
+        self.tiles.push(Tile { start, size, offset, dye: art.look.dye, own_colours: art.is_final() });
+    }
+
+    fn finished(mut self) -> Self {
+        let tiles = &self.tiles;
+        let widest = tiles.iter().map(|tile| tile.size[0]).max().unwrap_or(0);
+        self.texels.resize(self.texels.len() + slack(widest), 0);
         let reach = |tile: &Tile, axis: usize| tile.offset[axis].abs().max(tile.offset[axis] + tile.size[axis] as i32);
-        let radius = tiles.iter().map(|tile| (reach(tile, 0) as f32).hypot(reach(tile, 1) as f32)).fold(0.0, f32::max);
-        let needs_dye = tiles.iter().any(|tile| !tile.own_colours || tile.dye != Dye::WHITE_NUMBER);
-        Self { texels, tiles, pieces, art, radius, needs_dye }
+        self.radius = tiles.iter().map(|tile| (reach(tile, 0) as f32).hypot(reach(tile, 1) as f32)).fold(0.0, f32::max);
+        self.needs_dye = tiles.iter().any(|tile| !tile.own_colours || tile.dye != Dye::WHITE_NUMBER);
+        self.starts.push(tiles.len() as u32);
+        self
+    }
+
+    pub fn tiles_of(&self, art: usize) -> Range<u32> {
+        self.starts[art]..self.starts[art + 1]
+    }
+
+    /// The art that a tile is the first of.
+    pub fn art_at(&self, tile: u32) -> Option<&Art> {
+        let number = self.starts.partition_point(|&start| start <= tile) - 1;
+        self.art.get(number).filter(|_| self.starts[number] == tile)
+    }
+
+    /// Whether some tiles lie far from their stamps' centres.
+    pub fn has_loose_pieces(&self) -> bool {
+        self.pieces == 1 && self.tiles.len() != self.art.len()
     }
 }
 

@@ -1,5 +1,8 @@
 //! Shapes, and the coats of paint that make them into tiles. SVG export reads the same descriptions.
 
+use std::sync::Arc;
+
+use resvg::tiny_skia::Pixmap;
 use zeno::{Command, Mask, Point, Transform};
 
 use crate::colour::Colour;
@@ -11,12 +14,20 @@ pub struct Window {
     pub size: [u32; 2],
 }
 
-/// A colour glyph, in straight RGBA.
+/// A colour glyph or an image, in straight RGBA.
 #[derive(Clone)]
 pub struct Bitmap {
     pub corner: [i32; 2],
     pub size: [u32; 2],
     pub rgba: Vec<u8>,
+    /// The SVG that it was drawn from, which vector export uses in its place.
+    pub original: Option<Arc<str>>,
+}
+
+impl Bitmap {
+    pub fn of(pixmap: Pixmap, corner: [i32; 2]) -> Self {
+        Self { corner, size: [pixmap.width(), pixmap.height()], rgba: pixmap.take_demultiplied(), original: None }
+    }
 }
 
 /// In device pixels, with y down.
@@ -31,6 +42,10 @@ impl Shape {
         Self { outline, bitmaps: Vec::new() }
     }
 
+    pub fn pictured(bitmap: Bitmap) -> Self {
+        Self { outline: Vec::new(), bitmaps: vec![bitmap] }
+    }
+
     pub fn rectangle([left, top, right, bottom]: [f32; 4]) -> Self {
         let sides = [[right, top], [right, bottom], [left, bottom]].map(|[x, y]| Command::LineTo(Point::new(x, y)));
         Self::outlined([&[Command::MoveTo(Point::new(left, top))], &sides[..], &[Command::Close]].concat())
@@ -40,11 +55,17 @@ impl Shape {
         self.outline.is_empty() && self.bitmaps.is_empty()
     }
 
-    pub fn add(&mut self, mut other: Self, shift: f32) {
-        other.transform(Transform::translation(shift, 0.0));
+    pub fn add(&mut self, mut other: Self) {
         self.outline.append(&mut other.outline);
-        other.bitmaps.iter_mut().for_each(|bitmap| bitmap.corner[0] += shift.round() as i32);
         self.bitmaps.append(&mut other.bitmaps);
+    }
+
+    /// Bitmaps move by whole pixels.
+    pub fn shift(&mut self, by: [f32; 2]) {
+        self.transform(Transform::translation(by[0], by[1]));
+        for bitmap in &mut self.bitmaps {
+            bitmap.corner = [0, 1].map(|axis| bitmap.corner[axis].saturating_add(by[axis].round() as i32));
+        }
     }
 
     /// Moves the outline. Bitmaps stay as they are.
@@ -121,13 +142,24 @@ impl Look {
     /// How much of each of a dye's colours shows in each texel; or premultiplied RGBA, for a shape with bitmaps.
     /// Glows fade out over `feather` texels at the window's edges, so that it cuts none off.
     pub fn paint(&self, shape: &Shape, window: Window, feather: f32) -> Vec<[f32; 4]> {
+        self.paint_from(shape, window, feather, |coat| shape.coverage(window, self.coats[coat].shift))
+    }
+
+    /// The same, given each coat's coverage of the window.
+    pub fn paint_from(
+        &self,
+        shape: &Shape,
+        window: Window,
+        feather: f32,
+        coverage_of: impl Fn(usize) -> Vec<u8>,
+    ) -> Vec<[f32; 4]> {
         let [width, height] = window.size.map(|side| side as usize);
         let mut pixels = vec![[0.0; 4]; width * height];
         let lay = |pixel: &mut [f32; 4], colour: [f32; 4], cover: f32| {
             *pixel = std::array::from_fn(|channel| pixel[channel] + (colour[channel] - pixel[channel]) * cover);
         };
-        for coat in self.coats.iter().filter(|_| !shape.outline.is_empty()) {
-            let coverage = shape.coverage(window, coat.shift);
+        for (index, coat) in self.coats.iter().enumerate().filter(|_| !shape.outline.is_empty()) {
+            let coverage = coverage_of(index);
             let mut cover: Vec<f32> = coverage.iter().map(|&it| f32::from(it) * (coat.opacity / 255.0)).collect();
             if coat.blur > 0.0 {
                 cover = blur_and_turn(&blur_and_turn(&cover, width, coat.blur, feather), height, coat.blur, feather);
@@ -137,13 +169,16 @@ impl Look {
             let colour = if shape.bitmaps.is_empty() { share } else { [0.5, 0.5, 0.5, 1.0] };
             pixels.iter_mut().zip(cover).for_each(|(pixel, cover)| lay(pixel, colour, cover));
         }
-        for Bitmap { corner, size, rgba } in &shape.bitmaps {
-            for (at, &[red, green, blue, alpha]) in rgba.as_chunks::<4>().0.iter().enumerate() {
-                let x = (corner[0] - window.corner[0] + (at as u32 % size[0]) as i32) as usize;
-                let y = (corner[1] - window.corner[1] + (at as u32 / size[0]) as i32) as usize;
-                if x < width && y < height {
-                    lay(&mut pixels[y * width + x], Colour([red, green, blue]).channels(), f32::from(alpha) / 255.0);
-                }
+        for Bitmap { corner, size, rgba, .. } in &shape.bitmaps {
+            let [columns, rows] = [0, 1].map(|axis| {
+                let end = (corner[axis] + size[axis] as i32).min(window.corner[axis] + window.size[axis] as i32);
+                corner[axis].max(window.corner[axis])..end
+            });
+            for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
+                let from = (y - corner[1]) as usize * size[0] as usize + (x - corner[0]) as usize;
+                let to = (y - window.corner[1]) as usize * width + (x - window.corner[0]) as usize;
+                let [red, green, blue, alpha] = rgba.as_chunks::<4>().0[from];
+                lay(&mut pixels[to], Colour([red, green, blue]).channels(), f32::from(alpha) / 255.0);
             }
         }
         pixels

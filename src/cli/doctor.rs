@@ -8,7 +8,7 @@ use super::say;
 use crate::{
     engine::{Engine, gpu},
     export::Codec,
-    text::fonts::{self, Missing, Typeface},
+    text::{Missing, Style, Typeface, library},
     window,
 };
 
@@ -62,15 +62,19 @@ fn monitors() -> Vec<String> {
 fn fonts() -> Vec<String> {
     let lacks = |sample: &str| {
         let mut missing = Missing::default();
-        Typeface::new("", true).map(|face| face.line(sample, 20.0, &mut missing)).is_err() || !missing.is_empty()
+        Typeface::new(Style::plain("", true)).map(|face| face.line(sample, 20.0, &mut missing)).is_err()
+            || !missing.is_empty()
     };
     let lacking: Vec<&str> = SCRIPTS.into_iter().filter(|(_, sample)| lacks(sample)).map(|(name, _)| name).collect();
-    let installed = fonts::library().installed();
+    let installed = library::library().installed();
     let advice = match lacking[..] {
         [] => "Every script that was tried has a font.".into(),
         _ => format!("Nothing can draw {}. The Noto fonts cover them.", lacking.join(", ")),
     };
-    vec![format!("{} is built in, and {installed} faces are installed.", fonts::BUILT_IN), advice]
+    vec![
+        format!("{} and {} are built in, and {installed} faces are installed.", library::MONOSPACE, library::SERIF),
+        advice,
+    ]
 }
 
 fn ffmpeg() -> Vec<String> {

@@ -52,15 +52,16 @@ impl Hide {
         let show = Show::open_with(base, &flags)?;
         ensure!(show.settings.cloth.enabled, "{} has no cloth to hide a message in", base.display());
         let viewport = Viewport::new(DEFAULT_SIZE[0], DEFAULT_SIZE[1])?;
-        let format = Typesetting::new(&show, viewport, Hanging::new(&show, viewport)?)?.format;
-        let page_end = format.page_starts(&show.text, 0).nth(1).unwrap_or(show.text.len());
-        let secret = Secret::hide(&message, &show.text, page_end)?;
+        let page_end = Typesetting::new(&show, viewport, Hanging::new(&show, viewport)?)?.end_of_page(0);
+        let sealed = show.sealed_text()?;
+        let page_end = crate::text::clean(&show.text[..page_end], false).map_or(0, |page| page.len());
+        let secret = Secret::hide(&message, &sealed, page_end)?;
 
         let displaced = self.name_text(&mut document, &show)?;
         let stored = document.entry("secret").or_insert(table());
         stored["positions"] = value(secret.positions.iter().map(|&at| i64::from(at)).collect::<Array>());
         stored["seal"] = value(secret.seal());
-        stored["text_seal"] = value(secret::sha256(&show.text));
+        stored["text_seal"] = value(secret::sha256(&sealed));
         let source = document.to_string();
         ensure!(
             source.len() as u64 <= limits::SHOW_BYTES,
@@ -112,7 +113,7 @@ impl Hide {
             text.insert("file", value(unicode(&relative)?.replace(std::path::MAIN_SEPARATOR, "/")));
         }
         let is_other =
-            |words: &String| crate::text::clean(words, show.settings.text.reflow).is_ok_and(|it| *it != *show.text);
+            |words: &String| crate::text::tidy(words, show.settings.text.reflow).is_ok_and(|it| *it != *show.text);
         Ok(own_words.filter(is_other))
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     files,
     show::{manual, presets},
     stage::{Setup, Stage},
+    text::Spacing,
 };
 
 #[derive(clap::Args)]
@@ -41,11 +42,18 @@ impl Check {
         let [width, height] = scene.viewport.size;
         let mut summary = format!("{} is valid at {width}x{height}", self.subject.name().display());
         if let Some(typesetting) = &scene.typesetting {
-            let (format, text) = (&typesetting.format, &typesetting.text);
-            format.missing(text).report();
-            let pages = format.page_starts(text, 0).count();
-            summary +=
-                &format!(": {pages} page{} of {}x{}", if pages == 1 { "" } else { "s" }, format.columns, format.rows);
+            let format = &typesetting.main.format;
+            format.missing(&typesetting.main.text).report();
+            let mut pages = 0;
+            typesetting.each_page(0, |_| {
+                pages += 1;
+                true
+            });
+            let shape = match format.spacing {
+                Spacing::Grid { .. } => format!("{}x{}", format.measure(), format.rows()),
+                Spacing::Natural { .. } => format!("{} lines in type of {:.0} px", format.rows(), format.size),
+            };
+            summary += &format!(": {pages} page{} of {shape}", if pages == 1 { "" } else { "s" });
         }
         say(summary)
     }

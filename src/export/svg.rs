@@ -48,12 +48,18 @@ pub fn write(file: &mut dyn Write, frame: &Frame, stamps: &Stamps, [width, heigh
         match layer {
             Layer::Cells(tiles) => {
                 document.cell = Some(tiles.window());
-                document.layer("field", &tiles.art, cell_stamps(frame, tiles, &stamps.cells))?;
+                document.layer(
+                    "field",
+                    |tile| tiles.art.get(tile as usize),
+                    cell_stamps(frame, tiles, &stamps.cells),
+                )?;
             }
             Layer::Stamps { name, atlas, range } => {
-                document.layer(name, &atlas.art, frame.stamps[range.clone()].iter().copied())?
+                document.layer(name, |tile| atlas.art_at(tile), frame.stamps[range.clone()].iter().copied())?
             }
-            Layer::Cloth(sheet) => document.layer("cloth", &sheet.atlas.art, stamps.cloth.iter().copied())?,
+            Layer::Cloth(sheet) => {
+                document.layer("cloth", |tile| sheet.atlas.art_at(tile), stamps.cloth.iter().copied())?
+            }
         }
     }
     Ok(writeln!(file, "</svg>")?)
@@ -69,15 +75,18 @@ fn cell_stamps(frame: &Frame, tiles: &CellTiles, cells: &[Cell]) -> impl Iterato
 }
 
 impl Document<'_> {
-    fn layer(&mut self, name: &str, art: &[Art], stamps: impl Iterator<Item = Stamp>) -> Result<()> {
+    /// The pieces of a large shape have one art between them, at the first.
+    fn layer<'a>(
+        &mut self,
+        name: &str,
+        art_at: impl Fn(u32) -> Option<&'a Art>,
+        stamps: impl Iterator<Item = Stamp>,
+    ) -> Result<()> {
         writeln!(self.file, r#"<g id="{name}">"#)?;
         for Stamp { centre: [x, y], axis: [cosine, sine], tile, tint } in stamps {
             let [alpha, red, green, blue] = tint.to_be_bytes().map(u32::from);
-            if alpha == 0 || art[tile as usize].shape.is_empty() {
-                continue;
-            }
-            let paint =
-                self.paint(&art[tile as usize], [red, green, blue].map(|it| ((it * 255 + alpha / 2) / alpha) as u8))?;
+            let Some(art) = art_at(tile).filter(|art| alpha > 0 && !art.shape.is_empty()) else { continue };
+            let paint = self.paint(art, [red, green, blue].map(|it| ((it * 255 + alpha / 2) / alpha) as u8))?;
             write!(self.file, r##"<use xlink:href="#p{paint}""##)?;
             let [x, y] = [x, y].map(short);
             match [cosine, sine] {
@@ -159,14 +168,17 @@ impl Document<'_> {
     }
 }
 
-fn image(Bitmap { corner: [x, y], size: [width, height], rgba }: &Bitmap) -> Result<String> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, *width, *height);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header()?.write_image_data(rgba)?;
+fn image(Bitmap { corner: [x, y], size: [width, height], rgba, original }: &Bitmap) -> Result<String> {
+    let mut png = Vec::new();
+    if original.is_none() {
+        let mut encoder = png::Encoder::new(&mut png, *width, *height);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.write_header()?.write_image_data(rgba)?;
+    }
+    let (kind, bytes) = original.as_ref().map_or(("png", &png[..]), |svg| ("svg+xml", svg.as_bytes()));
     let data = base64::engine::general_purpose::STANDARD.encode(bytes);
     Ok(format!(
-        r#"<image x="{x}" y="{y}" width="{width}" height="{height}" xlink:href="data:image/png;base64,{data}"/>"#
+        r#"<image x="{x}" y="{y}" width="{width}" height="{height}" preserveAspectRatio="none" xlink:href="data:image/{kind};base64,{data}"/>"#
     ))
 }
 

@@ -19,7 +19,7 @@ use crate::{
     show::{
         Show, edit, palette, presets,
         settings::{SETTINGS, Settings},
-        value::{Cost, Setting, Value},
+        value::{Cost, Setting},
     },
     stage::Stage,
 };
@@ -39,7 +39,12 @@ pub struct Recorder {
 fn self_contained(show: &Show) -> Settings {
     let mut settings = show.settings.clone();
     settings.text.words = show.text.to_string();
-    settings.text.reflow = false;
+    for (block, (_, entries)) in show.blocks.iter().zip(settings.blocks.iter_mut()) {
+        if let Some(entries) = entries.as_table_mut().filter(|_| !block.text.file.is_empty()) {
+            entries.remove("file");
+            entries.insert("words".into(), block.words.to_string().into());
+        }
+    }
     settings
 }
 
@@ -122,11 +127,20 @@ impl Recorder {
         self.folder.join(path).to_string_lossy().into_owned()
     }
 
+    /// A value whose paths start from the recording's folder.
+    fn relocated(&self, key: &str, value: Json) -> Json {
+        match value {
+            Json::String(path) if edit::names_file(key, &path) => self.locate(Path::new(&path)).into(),
+            Json::Array(items) => items.into_iter().map(|item| self.relocated(key, item)).collect(),
+            Json::Object(entries) => {
+                entries.into_iter().map(|(name, value)| (name.clone(), self.relocated(&name, value))).collect()
+            }
+            other => other,
+        }
+    }
+
     fn table(&self, settings: &Settings, wanted: impl Iterator<Item = &'static Setting>) -> Json {
-        let entry = |setting: &Setting| match (setting.read)(settings) {
-            Value::Text(path) if edit::names_file(setting.key, &path) => json!(self.locate(Path::new(&*path))),
-            value => json!(value),
-        };
+        let entry = |setting: &Setting| self.relocated(setting.key, json!((setting.read)(settings)));
         let kept = wanted.filter(|setting| !LEFT_OUT.contains(&setting.key));
         kept.map(|setting| (setting.key.to_owned(), entry(setting))).collect::<Map<_, _>>().into()
     }

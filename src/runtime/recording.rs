@@ -124,6 +124,13 @@ impl Recording {
     }
 }
 
+fn names_text_file(key: &str, value: &Json) -> bool {
+    match value {
+        Json::Object(entries) => entries.iter().any(|(name, value)| names_text_file(name, value)),
+        _ => key.rsplit('.').next() == Some("file"),
+    }
+}
+
 fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
@@ -163,7 +170,7 @@ impl Parser<'_> {
 
     fn edit(&self, key: &str, value: Json) -> Result<Edit> {
         // A recording holds its words, and so has no reason to put a file on show.
-        if key == "text.file" || key == "extends" {
+        if names_text_file(key, &value) || key == "extends" {
             bail!("{key} cannot be in a recording");
         }
         let value = serde_json::from_value(value).with_context(|| format!("{key} has no value"))?;

@@ -127,7 +127,7 @@ impl Faders {
         let mut pairs = Vec::new();
         for setting in SETTINGS.iter().filter(|setting| setting.cost == Cost::Live) {
             let value = (setting.read)(&runtime.stage.show.settings);
-            let near = |value: Value| Edit { setting, value };
+            let near = |value: Value| Edit { setting, value, part: None };
             let nudged = match value {
                 Value::Number(number) => {
                     let hair = 1e-3 * number.abs().max(0.01);
@@ -140,7 +140,7 @@ impl Faders {
                 Value::Colour(Colour(channels)) => near(Value::Colour(Colour(channels.map(|channel| channel ^ 1)))),
                 Value::Palette(_) => Edit::parse(setting.key, "black, white, red")?,
                 Value::Rectangle(sides) => near(Value::Rectangle(sides.map(|side| side * 0.999))),
-                Value::Text(_) | Value::Wholes(_) => near(value.clone()),
+                _ => near(value.clone()),
             };
             pairs.push([near(value), nudged]);
         }

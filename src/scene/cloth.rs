@@ -11,8 +11,10 @@ use crate::{
     text::script,
 };
 
+/// The top row is pinned, so a cloth of one row hangs from this many more.
+const THREAD_ROWS: u32 = 6;
 /// The row pitch that tall scripts need, as a multiple of the type size.
-const TALL_PITCH: f64 = 1.5;
+pub const TALL_PITCH: f64 = 1.5;
 /// The most of the canvas that `least_columns` and `least_rows` may claim.
 const WIDEST: f64 = 0.92;
 /// The share of the canvas that a cloth shrinks to, and the size of type below which it would be no use to.
@@ -37,6 +39,8 @@ pub struct Hanging {
     pub pitch: [f64; 2],
     /// The share of its own size that it has shrunk to. Its type and its forces shrink with it.
     pub zoom: f64,
+    /// Rows of the grid that are only thread, above the page.
+    pub bare_rows: u32,
 }
 
 impl Hanging {
@@ -69,7 +73,7 @@ impl Hanging {
         let Settings { cloth, text, .. } = &show.settings;
         let usual_pitch = [cloth.cell_width * zoom, cloth.cell_height * cloth.down_most * zoom];
         let mut pitch = usual_pitch;
-        if !show.text.is_ascii() && show.text.chars().any(script::is_tall) {
+        if script::has_tall(&show.text) {
             pitch[1] = pitch[1].max(cloth.cell_height * text.size * TALL_PITCH * zoom);
         }
         let fit =
@@ -82,25 +86,39 @@ impl Hanging {
         let same_height = (f64::from(cloth.rows) * usual_pitch[1] / pitch[1]).round() as u32;
         let [columns, rows] = [(cloth.columns, fitted[0]), (cloth.rows.min(same_height.max(fit(1, 1.0))), fitted[1])]
             .map(|(given, fitted)| if given == 0 { fitted } else { given });
+        let bare_rows = if rows == 1 { THREAD_ROWS } else { 0 };
+        let rows = rows + bare_rows;
         let (count, limit) = (columns * rows, limits::PARTICLES);
         ensure!(count <= limit, "a cloth of {columns}x{rows} has {count} particles, and the limit is {limit}");
-        Ok(Self { grid: [columns, rows], origin: [0.0; 2], pitch, zoom }.placed(&show.settings, viewport))
+        Ok(Self { grid: [columns, rows], origin: [0.0; 2], pitch, zoom, bare_rows }.placed(&show.settings, viewport))
     }
 
     /// The same cloth, where the settings put it now.
     pub fn placed(self, settings: &Settings, viewport: Viewport) -> Self {
         let place = [settings.cloth.x, settings.cloth.y];
-        let half = |axis: usize| f64::from(self.grid[axis] - 1) * self.pitch[axis] / 2.0;
-        Self { origin: [0, 1].map(|axis| viewport.area[axis] * place[axis] - half(axis)), ..self }
+        let middle = self.middle();
+        Self { origin: [0, 1].map(|axis| viewport.area[axis] * place[axis] - middle[axis] * self.pitch[axis]), ..self }
     }
 
-    /// The area that the cells cover, which is half a cell beyond the particles on each side.
+    /// The page, which reaches half a cell beyond its particles on each side.
     pub fn size(&self) -> [f64; 2] {
-        [0, 1].map(|axis| f64::from(self.grid[axis]) * self.pitch[axis])
+        [f64::from(self.grid[0]) * self.pitch[0], f64::from(self.grid[1] - self.bare_rows) * self.pitch[1]]
+    }
+
+    /// The column and row at the middle of the page.
+    fn middle(&self) -> [f64; 2] {
+        [self.grid[0] - 1, self.grid[1] - 1 + self.bare_rows].map(|last| f64::from(last) / 2.0)
     }
 
     pub fn centre(&self) -> [f64; 2] {
-        self.place([0, 1].map(|axis| f64::from(self.grid[axis] - 1) / 2.0))
+        self.place(self.middle())
+    }
+
+    /// The column and row of a place that is measured from the page's corner.
+    pub fn on_mesh(&self, at: [f64; 2]) -> [f64; 2] {
+        let exact = [at[0] / self.pitch[0] - 0.5, at[1] / self.pitch[1] - 0.5 + f64::from(self.bare_rows)];
+        // A letter of a grid lies on its particle, less some rounding.
+        exact.map(|cell| if (cell - cell.round()).abs() < 2e-3 { cell.round() } else { cell })
     }
 
     /// Where a column and row rest.
@@ -128,7 +146,7 @@ impl Hanging {
     pub fn physics(&self, settings: &Settings, viewport: Viewport) -> Cloth {
         let Settings { cloth, wind, .. } = settings;
         let (zoom, link) = (self.zoom, self.pitch[1] / cloth.down_most);
-        let length = self.size()[1];
+        let length = f64::from(self.grid[1]) * self.pitch[1];
         Cloth {
             origin: single(self.origin),
             cell: single([self.pitch[0], link]),

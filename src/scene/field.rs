@@ -13,7 +13,7 @@ use crate::{
     kernel::{self, Field, Flow, NoiseLayer},
     limits,
     show::{STEPS_PER_SECOND, Show, settings::Settings},
-    text::fonts::{Missing, Typeface},
+    text::{Missing, Typeface},
 };
 
 /// The width of the shade's soft edge, which lies half outside the cloth.
@@ -145,6 +145,7 @@ pub fn rules(settings: &Settings, viewport: Viewport, cloth: Option<&Hanging>) -
         head_above: cells.head_above as f32,
         hot_count: cells.hot.chars().count() as u32,
         digit_count: cells.digits.chars().count() as u32,
+        word_length: cells.word.chars().count() as u32,
         digit_change: field.digit_change as f32,
         packets: (f64::from(field.packets) * share).round() as u32,
         speed: (field.packet_speed * seconds) as f32,
@@ -161,21 +162,22 @@ impl Recipe {
         let settings = &show.settings;
         let cells = &settings.cells;
         let glow = viewport.device(cells.glow);
+        let carried = if cells.word.is_empty() { &cells.digits } else { &cells.word };
         let mut tiles = vec![(' ', Dye::WHITE_NUMBER, 0.0); kernel::TILE_COUNT as usize];
         for (first, glyphs, dye, glow) in [
             (kernel::TILE_CALM, &cells.calm, dyes::CALM, 0.0),
             (kernel::TILE_LINE, &cells.lines, dyes::LINE, 0.0),
             (kernel::TILE_STRONG, &cells.lines, dyes::STRONG, 0.0),
             (kernel::TILE_HOT, &cells.hot, dyes::STRONG, 0.0),
-            (kernel::TILE_TRAIL, &cells.digits, dyes::TRAIL, glow),
-            (kernel::TILE_HEAD, &cells.digits, dyes::HEAD, glow),
+            (kernel::TILE_TRAIL, carried, dyes::TRAIL, glow),
+            (kernel::TILE_HEAD, carried, dyes::HEAD, glow),
         ] {
             for (tile, glyph) in tiles[first as usize..].iter_mut().zip(glyphs.chars()) {
                 *tile = (if glyph.is_control() { ' ' } else { glyph }, dye, glow);
             }
         }
         Ok(Self {
-            face: show.face(&settings.field.font, false)?,
+            face: super::passage::in_table(show.plain_face(&settings.field.font, false), "field")?,
             size: viewport.type_size(font_size(settings, viewport))?,
             cell: cell_size(settings, viewport),
             tiles,
@@ -186,7 +188,7 @@ impl Recipe {
         let mut missing = Missing::default();
         let art = |&(glyph, dye, glow): &(char, u32, f32)| {
             let glyph = glyph.to_string();
-            let (advance, room) = (self.face.shape(&glyph, self.size).advance, self.cell[0] as f32);
+            let (advance, room) = (self.face.advance(&glyph) * self.size, self.cell[0] as f32);
             let size = if advance > room * 1.2 { self.size * room / advance } else { self.size };
             let mut shape = self.face.line(&glyph, size, &mut missing);
             // On a pixel's centre, an upright line is one bright pixel wide and not two dim ones.

@@ -10,7 +10,7 @@ use crate::{
     colour::Pixel,
     kernel::Stamp,
     show::Show,
-    text::fonts::{Missing, Typeface},
+    text::{Missing, Typeface},
 };
 
 const READOUT_SIZE: f64 = 12.0;
@@ -30,7 +30,7 @@ impl Recipe {
         // Several coats of the background part the label from the field behind it.
         let halo = Coat::glow(dyes::HALO, 1.0, viewport.device(4.0));
         Ok(Self {
-            face: show.face(&show.settings.field.font, false)?,
+            face: show.plain_face(&show.settings.field.font, false)?,
             size: viewport.type_size(READOUT_SIZE)?,
             look: Look::plain(dyes::READOUT).over(halo).over(halo).over(halo),
             alphabet: "0123456789[]:xyVORTEXSINK",
@@ -50,7 +50,7 @@ impl Lettering {
         let look = Arc::new(look.clone());
         let shape = |letter: char| Arc::new(face.line(&letter.to_string(), *size, &mut Missing::default()));
         let art = alphabet.chars().map(|letter| Art { shape: shape(letter), look: look.clone() }).collect();
-        Ok(Self { atlas: Arc::new(Atlas::of(art)?), cell: [face.shape("0", *size).advance, *size], alphabet })
+        Ok(Self { atlas: Arc::new(Atlas::of(art)?), cell: [face.advance("0") * size, *size], alphabet })
     }
 
     /// Stamps a label from its top left corner.

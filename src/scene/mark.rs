@@ -5,12 +5,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use zeno::Transform;
 
-use super::{Hanging, Viewport};
+use super::{Hanging, Viewport, passage::in_table};
 use crate::{
     atlas::{Atlas, Shape},
+    image::Image,
     show::Show,
     sigil::{self, Sigil},
-    text::fonts::{Missing, Typeface},
+    text::{Missing, Typeface},
 };
 
 /// The mark of a show that names neither a text nor an intent.
@@ -30,6 +31,7 @@ pub struct Mark {
 enum Figure {
     Text(String, Typeface),
     Intent(String),
+    Image(Arc<Image>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -48,9 +50,10 @@ impl Recipe {
             return Ok(None);
         }
         let figure = match (mark.intent.as_str(), mark.text.as_str()) {
+            _ if !mark.image.is_empty() => Figure::Image(show.assets.image(&mark.image).context("mark.image")?),
             ("", text) => {
                 let text = if text.is_empty() { DEFAULT_TEXT } else { text };
-                Figure::Text(text.replace(char::is_control, " "), show.face(&mark.font, true)?)
+                Figure::Text(text.replace(char::is_control, " "), in_table(show.plain_face(&mark.font, true), "mark")?)
             }
             (intent, _) => Figure::Intent(intent.to_owned()),
         };
@@ -74,6 +77,12 @@ impl Recipe {
 impl Mark {
     pub fn new(recipe: &Recipe) -> Result<Self> {
         let mut shape = Shape::outlined(match &recipe.figure {
+            Figure::Image(image) => {
+                let bitmap = image.within(recipe.room, None).context("mark.image")?;
+                let reach = bitmap.size.map(|side| side as f32 / 2.0);
+                let atlas = Atlas::of_large(Shape::pictured(bitmap)).context("mark.image")?;
+                return Ok(Self { atlas: Arc::new(atlas), reach });
+            }
             Figure::Intent(intent) => Sigil::new(intent, recipe.style).context("mark.intent")?.outline(recipe.stroke),
             Figure::Text(text, face) => {
                 let mut missing = Missing::default();
@@ -87,6 +96,6 @@ impl Mark {
         let scale = (recipe.room[0] / (right - left)).min(recipe.room[1] / (bottom - top));
         shape.transform(Transform::translation(-(left + right) / 2.0, -(top + bottom) / 2.0).then_scale(scale, scale));
         let reach = [right - left, bottom - top].map(|side| side * scale / 2.0);
-        Ok(Self { atlas: Arc::new(Atlas::of_large(shape)), reach })
+        Ok(Self { atlas: Arc::new(Atlas::of_large(shape).context("mark")?), reach })
     }
 }

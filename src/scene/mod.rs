@@ -3,8 +3,11 @@
 mod cloth;
 pub mod dyes;
 mod field;
+mod fixed;
+mod foundry;
 mod lettering;
 mod mark;
+mod passage;
 mod sheet;
 mod viewport;
 
@@ -50,6 +53,8 @@ pub struct Scene {
     pub cells: Option<Made<field::Recipe, CellTiles>>,
     pub readout: Option<Made<lettering::Recipe, Lettering>>,
     pub mark: Option<Made<mark::Recipe, Mark>>,
+    pub fixed: Option<Made<fixed::Recipe, fixed::Fixed>>,
+    pub inks: Vec<dyes::Ink>,
     /// The mark as the sigil of the hidden message.
     pub solved_mark: Option<Made<(mark::Recipe, String), Later<Mark>>>,
 }
@@ -76,8 +81,12 @@ impl Scene {
             })
         });
         let mark = mark_recipe.map(|recipe| Made::new(recipe, earlier.and_then(|it| it.mark.as_ref()), Mark::new));
+        let fixed = fixed::Recipe::new(show, viewport)?
+            .map(|recipe| Made::new(recipe, earlier.and_then(|it| it.fixed.as_ref()), fixed::Fixed::new));
         Ok(Self {
             viewport,
+            fixed: fixed.transpose()?,
+            inks: passage::inks(show),
             typesetting,
             cells: cells.transpose()?,
             readout: readout.transpose()?,
@@ -99,7 +108,9 @@ impl Scene {
         params.field =
             self.cells.as_ref().map_or(Zeroable::zeroed(), |_| field::rules(settings, viewport, hanging.as_ref()));
         params.cloth = hanging.map_or(Zeroable::zeroed(), |hanging| hanging.physics(settings, viewport));
-        params.ink.levels = single([settings.ink.stirred_above, settings.ink.bright_above]);
+        params.ink.levels = single(dyes::level_rule(&settings.ink));
+        params.ink.top_level = (dyes::level_count(&settings.ink) - 1) as f32;
+        params.ink.dimmed = (settings.ink.rest_opacity / settings.ink.bright_opacity.max(1e-3)).min(1.0) as f32;
         params.ink.scale = viewport.scale as f32;
         if let Some((hanging, typesetting)) = hanging.zip(self.typesetting.as_ref()) {
             // The glyphs were put on whole pixels where the cloth was laid out, so it moves by whole pixels.

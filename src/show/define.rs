@@ -16,6 +16,16 @@ macro_rules! table {
     };
 }
 
+/// A field's name as a show spells it.
+macro_rules! name {
+    (r#box) => {
+        "box"
+    };
+    ($name:ident) => {
+        stringify!($name)
+    };
+}
+
 macro_rules! setting {
     ($key:expr, $cost:ident, $kind:ty, $($path:ident).+) => {
         super::value::Setting {
@@ -55,9 +65,9 @@ macro_rules! settings {
         /// Every setting, in the order of the reference page.
         pub static SETTINGS: &[super::value::Setting] = &[
             $(super::define::setting!(stringify!($top), $top_cost, $top_kind, $top),)*
-            $($(super::define::setting!(concat!(stringify!($key), ".", stringify!($name)), $cost, $kind, $key.$name),)*)*
+            $($(super::define::setting!(concat!(stringify!($key), ".", super::define::name!($name)), $cost, $kind, $key.$name),)*)*
         ];
     };
 }
 
-pub(super) use {setting, settings, table};
+pub(super) use {name, setting, settings, table};

@@ -16,11 +16,11 @@ type Entry = (&'static str, Rule, Option<Value>);
 /// The top-level settings, under an empty name, and then each table.
 fn sections(settings: &Settings) -> Result<Vec<(&'static str, Rule, Vec<Entry>)>> {
     let entries = |rule: Rule, values: &Value| -> Vec<Entry> {
-        let plain = rule.children().filter(|(_, rule)| rule.kind() != "object");
+        let plain = rule.children().filter(|(_, rule)| !rule.is_section());
         plain.map(|(name, rule)| (name, rule, values.get(name).cloned())).collect()
     };
     let values = Value::try_from(settings)?;
-    let tables = Rule::root().children().filter(|(_, rule)| rule.kind() == "object");
+    let tables = Rule::root().children().filter(|(_, rule)| rule.is_section());
     let tables = tables.map(|(name, rule)| (name, rule, entries(rule, &values[name])));
     Ok([("", Rule::root(), entries(Rule::root(), &values))].into_iter().chain(tables).collect())
 }
@@ -35,11 +35,15 @@ pub fn starter(preset: &str) -> Result<String> {
         if !table.is_empty() {
             file += &format!("\n## {}\n[{table}]\n", rule.description());
         }
-        for (name, rule, value) in entries.into_iter().filter(|(name, ..)| !["version", "extends"].contains(name)) {
+        for (name, rule, value) in
+            entries.into_iter().filter(|(name, ..)| !["version", "extends", "blocks"].contains(name))
+        {
             let value = value.unwrap_or(Value::Boolean(false)).to_string().replace('\n', "\n# ");
             file += &format!("\n## {} ({})\n# {name} = {value}\n", rule.description(), rule.allowed());
         }
     }
+    file += "\n## More texts and images, each in a box of its own. A block takes the keys of [text] too.\n\
+             ## [blocks.date]\n## words = \"12–18 May\"\n## box = [0.0, 0.85, 0.6, 1.0]\n";
     Ok(file)
 }
 
@@ -68,6 +72,13 @@ pub fn reference() -> Result<String> {
                 _ => "layout",
             };
             page += &format!("| `{name}` | {default} | {} | {cost} | {} |\n", rule.allowed(), rule.description());
+        }
+    }
+    if let Some(block) = Rule::find("blocks.name") {
+        let about = block.description().replace('\n', " ");
+        page += &format!("\n## [blocks.NAME]\n\n{about}\n\n| Setting | Allowed | Meaning |\n|---|---|---|\n");
+        for (name, rule) in block.children().filter(|(name, _)| Rule::find(&format!("text.{name}")).is_none()) {
+            page += &format!("| `{name}` | {} | {} |\n", rule.allowed(), rule.description());
         }
     }
     Ok(page)

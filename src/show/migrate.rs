@@ -21,8 +21,27 @@ pub fn to_latest(mut table: Table) -> Result<Table, Fault> {
     Ok(table)
 }
 
-/// A show that chose a stronger wind than any preset's blew its words where it meant to, so it gets no shelter.
 fn from_format_1(table: &mut Table) {
+    keep_strong_wind(table);
+    keep_three_levels(table);
+}
+
+/// Jumping between levels looks like a false bold only in a light face, so the built-in bold one keeps its picture.
+fn keep_three_levels(table: &mut Table) {
+    let text = |name: &str| table.get("text").and_then(|text| text.get(name));
+    let has_own_font = text("font").and_then(Value::as_str).is_some_and(|font| !font.is_empty());
+    let is_light = has_own_font || text("bold").and_then(Value::as_bool) == Some(false);
+    let extends_a_later_preset = table.get("extends").and_then(Value::as_str) == Some("poem");
+    if !is_light
+        && !extends_a_later_preset
+        && let Some(ink) = table.entry("ink").or_insert(Table::new().into()).as_table_mut()
+    {
+        ink.entry("smooth").or_insert(false.into());
+    }
+}
+
+/// A show that chose a stronger wind than any preset's blew its words where it meant to, so it gets no shelter.
+fn keep_strong_wind(table: &mut Table) {
     const STRONGEST_PRESET_WIND: f64 = 0.007;
     let Some(wind) = table.get_mut("wind").and_then(Value::as_table_mut) else { return };
     let strength = wind.get("strength").and_then(|it| it.as_float().or(it.as_integer().map(|whole| whole as f64)));

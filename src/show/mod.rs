@@ -1,6 +1,8 @@
 //! A show: settings, as defaults < preset < file < flags < live edits, with its text and fonts loaded and checked.
 //! It reads nothing itself. Its host gives it a [`Reader`].
 
+mod assets;
+mod blocks;
 mod define;
 pub mod edit;
 pub mod manual;
@@ -10,6 +12,7 @@ pub mod presets;
 pub mod schema;
 pub mod settings;
 pub mod value;
+mod words;
 
 use std::{
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
@@ -17,7 +20,9 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use assets::Assets;
+pub use blocks::Block;
 pub use edit::Edit;
 use palette::Unpainted;
 use settings::Settings;
@@ -27,18 +32,11 @@ use crate::{
     limits,
     secret::Secret,
     sources::{self, Reader},
-    text::{
-        self,
-        fonts::{self, Typeface},
-    },
+    text::{self, Style, Typeface, script},
 };
 
 /// The rate of the steps that settings are measured in.
 pub const STEPS_PER_SECOND: f64 = 60.0;
-const DEFAULT_TEXT: &str = include_str!("../../assets/text.txt");
-
-/// A font file's path, and the family that it was given or why it has none. Only a layer that uses it needs it to load.
-type FontFile = (String, Result<String, String>);
 
 /// Everything that an artist chooses: the settings, the words, and any message hidden in them.
 #[derive(Clone)]
@@ -50,10 +48,11 @@ pub struct Show {
     /// Tells one text from another.
     pub(crate) text_hash: u64,
     pub(crate) secret: Option<Arc<Secret>>,
+    pub(crate) blocks: Arc<[Block]>,
     /// The preset or the file that it came from.
     pub(crate) name: PathBuf,
     unpainted: Unpainted,
-    font_files: Vec<FontFile>,
+    pub(crate) assets: Assets,
     reader: Reader,
 }
 
@@ -123,7 +122,8 @@ impl Show {
             text_hash: 0,
             secret: None,
             name: name.into(),
-            font_files: Vec::new(),
+            blocks: Arc::default(),
+            assets: Assets::default(),
             reader,
         }
     }
@@ -159,11 +159,9 @@ impl Show {
     /// Loads what the settings name, except what an earlier show has loaded already.
     fn loaded(mut self, earlier: Option<&Self>) -> Result<Self> {
         let Settings { text, secret, .. } = &self.settings;
-        let has_text = earlier.map(|it| &it.settings.text).is_some_and(|earlier| {
-            earlier.words == text.words && earlier.file == text.file && earlier.reflow == text.reflow
-        });
+        let has_text = earlier.is_some_and(|earlier| words::is_same_source(&earlier.settings.text, text));
         if !has_text {
-            self.text = load_text(text, &self.reader)?.into();
+            self.text = words::load(text, "text", &secret.text_seal, &self.reader)?.into();
             self.text_hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.text);
         }
         let has_secret = earlier.map(|it| &it.settings.secret).is_some_and(|earlier| {
@@ -172,40 +170,60 @@ impl Show {
                 && earlier.text_seal == secret.text_seal
         });
         if !has_text || !has_secret {
-            let open = || Secret::open(&self.text, &secret.positions, &secret.seal, &secret.text_seal).map(Arc::new);
+            let open = || {
+                let opened = Secret::open(&self.sealed_text()?, &secret.positions, &secret.seal, &secret.text_seal)?;
+                anyhow::Ok(Arc::new(opened.placed_in(&self.text)))
+            };
             self.secret = (!secret.positions.is_empty()).then(open).transpose()?;
         }
-        let load_font = |path: &String| {
-            let known = self.font_files.iter().find(|(known, _)| known == path).cloned();
-            known.unwrap_or_else(|| {
-                let bytes = (self.reader)(Path::new(path), limits::FONT_BYTES);
-                let family = bytes.and_then(|bytes| fonts::library().add_file(bytes, path));
-                (path.clone(), family.map_err(|error| format!("{error:#}")))
-            })
-        };
-        self.font_files = self.fonts().filter(|font| fonts::is_file(font)).map(load_font).collect();
+        self.blocks = blocks::load(&self.settings, &self.blocks, &self.reader)?.into();
+        let Settings { field, mark, .. } = &self.settings;
+        let fonts =
+            self.texts().flat_map(|text| text.fallback.iter().chain([&text.font])).chain([&field.font, &mark.font]);
+        let images = self.blocks.iter().map(|block| &block.own.image).chain([&mark.image]);
+        self.assets = self.assets.updated(fonts, images, &self.reader);
         Ok(self)
     }
 
-    fn fonts(&self) -> impl Iterator<Item = &String> {
-        let Settings { text, field, mark, .. } = &self.settings;
-        [&text.font, &field.font, &mark.font].into_iter()
+    /// The form of the text that a message's stored positions are in.
+    pub(crate) fn sealed_text(&self) -> Result<String> {
+        text::clean(&self.text, false)
     }
 
-    /// The face that one of the `font` settings names.
-    pub(crate) fn face(&self, font: &str, bold: bool) -> Result<Typeface> {
-        match self.font_files.iter().find(|(path, _)| path == font) {
-            Some((_, family)) => Typeface::new(family.as_ref().map_err(|why| anyhow!("{why}"))?, bold),
-            None => Typeface::new(font, bold),
-        }
+    fn texts(&self) -> impl Iterator<Item = &settings::Text> {
+        [&self.settings.text].into_iter().chain(self.blocks.iter().map(|block| &block.text))
+    }
+
+    pub(crate) fn plain_face(&self, font: &str, bold: bool) -> Result<Typeface> {
+        Typeface::new(Style::plain(&self.assets.family(font).context("font")?, bold))
+    }
+
+    /// The fonts that some words are to be set in.
+    pub(crate) fn style(&self, text: &settings::Text, words: &str) -> Result<Style> {
+        let fallbacks = text.fallback.iter().map(|font| self.assets.family(font).context("fallback"));
+        let number = |value: &toml::Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
+        let plain = Style::plain("", text.bold);
+        Ok(Style {
+            fonts: [self.assets.family(&text.font).context("font")]
+                .into_iter()
+                .chain(fallbacks)
+                .collect::<Result<_>>()?,
+            weight: if text.weight > 0 { text.weight as u16 } else { plain.weight },
+            italic: text.italic,
+            axes: text.axes.iter().filter_map(|(tag, value)| Some((tag.clone(), number(value)? as f32))).collect(),
+            features: text.features.clone(),
+            language: match text.language.as_str() {
+                "" => script::language_of(words).unwrap_or_default().into(),
+                given => given.into(),
+            },
+        })
     }
 
     /// Every file that it was made from, standard input included.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
-        let fonts = self.font_files.iter().map(|(path, _)| path);
-        let text = Some(&self.settings.text.file).filter(|file| !file.is_empty());
+        let texts = self.texts().map(|text| text.file.as_str()).filter(|file| !file.is_empty());
         let own = Some(self.name.clone()).filter(|name| name.to_str().and_then(presets::source).is_none());
-        fonts.chain(text).map(PathBuf::from).chain(own).collect()
+        self.assets.paths().chain(texts).map(PathBuf::from).chain(own).collect()
     }
 }
 
@@ -235,14 +253,4 @@ fn apply_preset(name: &str, settings: &mut Settings) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn load_text(settings: &settings::Text, reader: &Reader) -> Result<String> {
-    if settings.file.is_empty() {
-        let words = if settings.words.is_empty() { DEFAULT_TEXT } else { &settings.words };
-        return text::clean(words, settings.reflow).context("text.words");
-    }
-    let path = Path::new(&settings.file);
-    let raw = sources::decode(&reader(path, limits::TEXT_BYTES)?, path)?;
-    text::clean(&raw, settings.reflow).with_context(|| sources::input_name(path))
 }

@@ -4,7 +4,7 @@ macro_rules! presets {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../assets/presets/", $name, ".toml")))),*] };
 }
 
-const PRESETS: [(&str, &str); 7] = presets!["hero", "field", "cloth", "curtain", "swarm", "paper", "puzzle"];
+const PRESETS: [(&str, &str); 8] = presets!["hero", "field", "cloth", "curtain", "swarm", "paper", "poem", "puzzle"];
 
 pub const DEFAULT: &str = "hero";
 

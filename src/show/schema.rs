@@ -12,11 +12,20 @@ use super::{
 };
 use crate::colour::Colour;
 
+/// The keys of `[text]` that mean nothing to a block.
+const PAGE_KEYS: [&str; 3] = ["page", "page_time", "turn_time"];
+
 pub static SCHEMA: LazyLock<Json> = LazyLock::new(|| {
     let options = schemars::generate::SchemaSettings::draft07().with(|options| options.inline_subschemas = true);
     let mut schema = options.into_generator().into_root_schema_for::<Settings>().to_value();
     schema["title"] = "glyphloom show".into();
     schema["properties"]["extends"]["enum"] = super::presets::names().collect();
+    let text = schema["properties"]["text"]["properties"].as_object().cloned().unwrap_or_default();
+    let block = &mut schema["properties"]["blocks"]["additionalProperties"];
+    block["additionalProperties"] = false.into();
+    for (name, rule) in text.into_iter().filter(|(name, _)| !PAGE_KEYS.contains(&name.as_str())) {
+        block["properties"][name] = rule;
+    }
     schema
 });
 
@@ -37,7 +46,18 @@ impl Rule {
     }
 
     pub fn find(key: &str) -> Option<Self> {
-        key.split('.').try_fold(Self::root(), |rule, name| rule.0["properties"].get(name).map(Self))
+        key.split('.')
+            .try_fold(Self::root(), |rule, name| rule.0["properties"].get(name).map(Self).or(rule.any_child()))
+    }
+
+    /// The rule for each entry of a table whose keys the user chooses.
+    pub fn any_child(self) -> Option<Self> {
+        self.0.get("additionalProperties").filter(|rule| rule.is_object()).map(Self)
+    }
+
+    /// Whether it is a table of fixed keys.
+    pub fn is_section(self) -> bool {
+        self.0.get("properties").is_some()
     }
 
     pub fn children(self) -> impl Iterator<Item = (&'static str, Self)> {
@@ -71,6 +91,7 @@ impl Rule {
             "boolean" => "true or false".into(),
             "integer" if least == greatest => least.to_string(),
             "integer" => format!("a whole number from {least} to {greatest}"),
+            "number" if self.0.get("maximum").is_none() => "a number".into(),
             "number" => format!("a number from {least} to {greatest}"),
             "array" => {
                 let count = match (self.0["minItems"].as_u64(), self.0["maxItems"].as_u64()) {
@@ -97,6 +118,9 @@ impl Rule {
             (least..=greatest).contains(&amount)
         };
         match (self.kind(), value) {
+            ("number", Value::Integer(_)) if self.0.get("maximum").is_none() => true,
+            ("number", Value::Float(number)) if self.0.get("maximum").is_none() => number.is_finite(),
+            ("object", Value::Table(_)) => self.any_child().is_some(),
             ("boolean", Value::Boolean(_)) => true,
             ("integer" | "number", Value::Integer(whole)) => within(*whole as f64, "minimum", "maximum"),
             ("number", Value::Float(number)) => within(*number, "minimum", "maximum"),
@@ -128,6 +152,14 @@ pub fn nearest<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> &'a str
     names.min_by_key(|name| distance(name)).unwrap_or_default()
 }
 
+fn nearest_key(wrong: &str) -> String {
+    let block = wrong.rsplit_once('.').filter(|(table, _)| table.starts_with("blocks."));
+    match block.and_then(|(table, name)| Some((table, name, Rule::find(table)?))) {
+        Some((table, name, rule)) => format!("{table}.{}", nearest(name, rule.children().map(|(name, _)| name))),
+        None => nearest(wrong, keys().chain(Rule::root().children().map(|(name, _)| name))).into(),
+    }
+}
+
 /// The values in a table and the tables that it should have, under their dotted keys.
 pub fn flatten(table: Table, prefix: &str) -> Vec<(String, Value)> {
     let entry = |(name, value): (String, Value)| {
@@ -143,17 +175,16 @@ pub fn flatten(table: Table, prefix: &str) -> Vec<(String, Value)> {
     table.into_iter().flat_map(entry).collect()
 }
 
+/// Returns the setting that a key is, or is a part of.
 pub fn validate(key: &str, value: &Value) -> Result<&'static Setting, Fault> {
-    let problem = match (Rule::find(key), Setting::find(key)) {
-        (Some(rule), Some(setting)) if rule.accepts(value) => return Ok(setting),
-        (Some(rule), _) => {
+    let is_part = |setting: &&Setting| key.strip_prefix(setting.key).is_some_and(|rest| rest.starts_with('.'));
+    let problem = match (Rule::find(key), Setting::find(key).or(SETTINGS.iter().find(is_part))) {
+        (Some(rule), Some(setting)) if rule.accepts(value) && !key.contains('"') => return Ok(setting),
+        (Some(rule), _) if !key.contains('"') => {
             let found: String = value.to_string().chars().take(40).collect();
             format!("expected {}, found {found}", rule.allowed())
         }
-        (None, _) => {
-            let tables = Rule::root().children().map(|(name, _)| name);
-            format!("no such setting; did you mean `{}`?", nearest(key, keys().chain(tables)))
-        }
+        _ => format!("no such setting; did you mean `{}`?", nearest_key(key)),
     };
     Err(Fault { key: key.into(), problem })
 }

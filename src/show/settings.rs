@@ -8,6 +8,7 @@ use super::{
     define::settings,
     palette::{self, Palette},
 };
+pub use crate::text::page::{Align, Valign};
 use crate::{colour::Colour, kernel, limits, sigil};
 
 /// The show format that this release writes, and the newest that it reads.
@@ -23,11 +24,36 @@ pub enum Blend {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Align {
+pub enum Spacing {
     #[default]
-    Start,
-    Centre,
+    Auto,
+    Natural,
+    Grid,
 }
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ColourBy {
+    #[default]
+    None,
+    Word,
+    Line,
+}
+
+/// A text or an image in a box of its own, such as `[blocks.date]`. It takes the keys of `[text]` too, except those for
+/// pages. It has `[text]`'s font and paragraph settings unless it sets them, and it fits its box unless it sets a `size`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Block {
+    /// An SVG, PNG or JPEG, in place of words. It is as large as its box allows.
+    pub image: String,
+    /// Whether it stays still. Its box is then on the canvas, and not on the cloth.
+    pub fixed: bool,
+    /// Its own colour, in place of the ink's. An image becomes a silhouette in it.
+    pub colour: Option<Colour>,
+}
+
+pub const WHOLE_BOX: [f64; 4] = [0.0, 0.0, 1.0, 1.0];
 
 settings! {
     {
@@ -44,6 +70,9 @@ settings! {
         Live background: Colour = Colour::hex(0x050508);
         /// Stills the cloth and the mark, and halves the packets' speed. Left out, an ordinary window follows the system.
         Layout reduced_motion: Option<bool> = None;
+        /// More texts and images, each under a name of your choice.
+        #[schemars(with = "std::collections::BTreeMap<String, Block>")]
+        Asset blocks: toml::Table = toml::Table::new();
     }
 
     /// The grid of glyphs at the back, and the packets that ride it.
@@ -104,6 +133,9 @@ settings! {
         /// The glyphs that packets carry.
         #[schemars(length(min = 1, max = kernel::TILE_HEAD - kernel::TILE_TRAIL))]
         Layout digits: String = "0123456789ABCDEF".into();
+        /// A word for the packets' trails to spell, across and down, in place of `digits`.
+        #[schemars(length(max = kernel::TILE_HEAD - kernel::TILE_TRAIL))]
+        Layout word: String = String::new();
         /// The colour of calm cells.
         Live calm_colour: Colour = Colour::hex(0x0e4a22);
         /// The colour of ordinary lines.
@@ -272,14 +304,51 @@ settings! {
         Layout words: String = String::new();
         /// A text file, from the show's own folder.
         Asset file: String = String::new();
-        /// An installed family or a font file. Empty is the built-in DejaVu Sans Mono.
+        /// `serif` or `monospace`, which are built in; an installed family, with any style; or a font file. Empty is `monospace`.
         Asset font: String = String::new();
-        /// Whether the type is bold.
+        /// Fonts for the characters that `font` lacks, in order. Any still missing come from the installed fonts.
+        #[schemars(length(max = 32))]
+        Asset fallback: Vec<String> = Vec::new();
+        /// Whether the type is bold, unless `weight` or the font's name says.
         Layout bold: bool = true;
-        /// The size of the type, as a multiple of `cloth.cell_height`. For larger words, enlarge the cells instead.
+        /// The weight, from 100 for thin to 900 for black. 0 leaves it to `bold`.
+        Layout weight: u32 = 0 => [0, 1000];
+        /// Whether the type is italic. A font that has no italic is slanted.
+        Layout italic: bool = false;
+        /// Places on a variable font's axes, such as `{ wdth = 75 }`.
+        #[schemars(with = "std::collections::BTreeMap<String, f64>")]
+        Layout axes: toml::Table = toml::Table::new();
+        /// OpenType features, such as `["smcp", "-liga", "salt=2"]`.
+        #[schemars(length(max = 64))]
+        Layout features: Vec<String> = Vec::new();
+        /// A language tag such as `ja` or `sr`, for its own letter forms. Empty goes by the text, and then the system.
+        #[schemars(length(max = 35))]
+        Layout language: String = String::new();
+        /// `natural` is the font's own, and `grid` gives each letter a cell. `auto` is the grid for a monospaced font.
+        Layout spacing: Spacing = Spacing::Auto;
+        /// The size of the type, as a multiple of `cloth.cell_height`. On a grid, enlarge the cells instead.
         Layout size: f64 = 1.2 => [0.2, 3.0];
-        /// Where a short row lies. `start` is the right for right-to-left text.
+        /// Makes the type as large as its box allows, in place of `size`. The text then hangs once.
+        Layout fit: bool = false;
+        /// The smallest that `fit` makes the type, in pixels. A text that needs less has several pages.
+        Layout least_size: f64 = 12.0 => [2.0, 32768.0];
+        /// The largest that `fit` makes the type, in pixels.
+        Layout greatest_size: f64 = 32768.0 => [2.0, 32768.0];
+        /// Room added to each letter, as a share of the type's size.
+        Layout tracking: f64 = 0.0 => [-0.25, 2.0];
+        /// From one line to the next, as a multiple of the type's size. 0 suits the cloth's rows and the script.
+        Layout leading: f64 = 0.0 => [0.0, 10.0];
+        /// The left, top, right and bottom of the text, as shares of the cloth.
+        #[schemars(inner(range(min = 0.0, max = 1.0)))]
+        Layout r#box: [f64; 4] = WHOLE_BOX;
+        /// Where a short line lies. `start` is the right for right-to-left text, and the top for vertical text.
         Layout align: Align = Align::Start;
+        /// Where a short text lies in its box. For vertical text, `top` is the right.
+        Layout valign: Valign = Valign::Middle;
+        /// Sets Chinese and Japanese in columns, from the right.
+        Layout vertical: bool = false;
+        /// Gives each word, or each line, the palette's next colour.
+        Layout colour_by: ColourBy = ColourBy::None;
         /// Joins the lines of each paragraph, for prose that was saved with hard line breaks.
         Asset reflow: bool = false;
         /// Whether short text repeats to fill the cloth.
@@ -314,7 +383,9 @@ settings! {
         Live stirred_above: f64 = 1.0 => [0.01, 1000.0];
         /// The energy that lifts a glyph to the highest level.
         Live bright_above: f64 = 3.0 => [0.01, 1000.0];
-        /// The width of the glow at the highest level, in pixels. The middle level has half.
+        /// Whether a glyph brightens gradually as it moves. If not, it jumps between three levels.
+        Layout smooth: bool = true;
+        /// The width of the glow at the highest level, in pixels.
         Layout glow: f64 = 4.0 => [0.0, 20.0];
         /// The colour of the glow.
         Live glow_colour: Colour = Colour::hex(0xdcebff);
@@ -330,6 +401,8 @@ settings! {
         /// A sentence whose sigil is the mark, in place of `text`.
         #[schemars(length(max = 1000))]
         Layout intent: String = String::new();
+        /// An SVG, PNG or JPEG to be the mark, in place of `text` or `intent`. It keeps its own colours.
+        Asset image: String = String::new();
         /// How the sigil is made.
         Layout method: sigil::Method = sigil::Method::default();
         /// Whether the sigil uses reflection.
@@ -342,6 +415,10 @@ settings! {
         Asset font: String = String::new();
         /// The mark's size, as a share of the cloth, or of the canvas if there is no cloth.
         Layout size: f64 = 0.9 => [0.05, 1.5];
+        /// Where its centre lies, from the left (0) to the right (1) of the cloth, or of the canvas if there is no cloth.
+        Live x: f64 = 0.5 => [-1.0, 2.0];
+        /// Where its centre lies, from the top (0) to the bottom (1).
+        Live y: f64 = 0.5 => [-1.0, 2.0];
         /// The mark's colour.
         Live colour: Colour = Colour(sigil::COLOUR);
         /// Its opacity at the top of a breath.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, de::IntoDeserializer};
 
 use super::{
     palette::Palette,
-    settings::{Align, Blend, SETTINGS, Settings},
+    settings::{Align, Blend, ColourBy, SETTINGS, Settings, Spacing, Valign},
 };
 use crate::{colour::Colour, sigil};
 
@@ -33,6 +33,9 @@ pub enum Value {
     Text(Arc<str>),
     Wholes(Arc<[u32]>),
     Rectangle([f64; 4]),
+    Texts(Arc<[String]>),
+    /// A table whose keys the user chooses.
+    Table(Arc<toml::Table>),
 }
 
 pub struct Setting {
@@ -96,6 +99,11 @@ held! {
     Option<bool> as Flag: |it: &Option<bool>| *it == Some(true), |it: &bool| Some(*it);
     String as Text: |it: &String| it.as_str().into(), |it: &Arc<str>| it.to_string();
     Vec<u32> as Wholes: |it: &Vec<u32>| it.as_slice().into(), |it: &Arc<[u32]>| it.to_vec();
+    Vec<String> as Texts: |it: &Vec<String>| it.as_slice().into(), |it: &Arc<[String]>| it.to_vec();
+    toml::Table as Table: |it: &toml::Table| Arc::new(it.clone()), |it: &Arc<toml::Table>| (**it).clone();
+    Valign as Text: name_of, choice_named;
+    Spacing as Text: name_of, choice_named;
+    ColourBy as Text: name_of, choice_named;
     Blend as Text: name_of, choice_named;
     Align as Text: name_of, choice_named;
     sigil::Method as Text: name_of, choice_named;

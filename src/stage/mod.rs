@@ -26,8 +26,9 @@ use phases::Phases;
 use puzzle::Puzzle;
 
 use crate::{
+    colour::Colour,
     input::{Event, MAX_POINTERS, Pointers},
-    kernel::{self, Cloth, Miss},
+    kernel::{self, Cloth, Miss, Stamp},
     later::Task,
     scene::{Hanging, Scene, Sheet, Viewport, dyes, single},
     show::{
@@ -98,6 +99,7 @@ impl Stage {
             restless: 0,
             frame: Frame::default(),
         };
+        stage.frame(1.0);
         stage.frame.stamps.reserve(MAX_POINTERS * readout::LONGEST + phantom::COATS);
         stage.configure_pointers();
         if let Some((at, down)) = setup.pointer {
@@ -213,7 +215,7 @@ impl Stage {
         frame.background = settings.background;
         frame.brightness = brightness;
         frame.field_adds_light = settings.field.blend == Blend::Light;
-        dyes::write(settings, &mut frame.dyes);
+        dyes::write(settings, &scene.inks, &mut frame.dyes);
         frame.params.ink.between = between;
         frame.params.ink.opacity = brightness;
         frame.params.ink.zones = bytemuck::cast(self.puzzle.zones);
@@ -235,6 +237,11 @@ impl Stage {
         if let Some(pages) = &self.pages {
             pages.write_veil(&mut frame.params.ink, frame.params.cloth.grid);
             frame.layers.push(Layer::Cloth(pages.page.sheet.clone()));
+        }
+        if let Some(fixed) = scene.fixed.as_ref().map(|it| &it.part) {
+            let tint = Colour::WHITE.pixel(brightness);
+            let faded = fixed.stamps.iter().map(|stamp| Stamp { tint, ..*stamp });
+            frame.add_stamps("blocks", &fixed.atlas, |stamps| stamps.extend(faded));
         }
         frame.params.glyph_count = frame.glyphs().len() as u32;
         frame
@@ -263,9 +270,12 @@ impl Stage {
         self.scene.hanging(&self.show.settings)
     }
 
-    /// The middle of the cloth, or else of the canvas, in logical pixels.
+    /// Where the mark rests on the cloth, or else on the canvas, in logical pixels.
     fn centre(&self) -> [f64; 2] {
-        self.hanging().map_or(self.scene.viewport.area.map(|side| side / 2.0), |hanging| hanging.centre())
+        let (canvas, mark) = (self.scene.viewport.area, &self.show.settings.mark);
+        let (middle, size) =
+            self.hanging().map_or((canvas.map(|side| side / 2.0), canvas), |it| (it.centre(), it.size()));
+        [middle[0] + (mark.x - 0.5) * size[0], middle[1] + (mark.y - 0.5) * size[1]]
     }
 
     /// Whether the next picture will be the same as the last, so that there is no need to draw it.

@@ -39,11 +39,18 @@ impl Page {
     /// `known` is where some of the first pages start.
     fn open(typesetting: &Typesetting, known: &[usize], goal: Goal) -> Result<Self> {
         let (&latest, earlier) = known.split_last().unwrap_or((&0, &[]));
-        let all = earlier.iter().copied().chain(typesetting.format.page_starts(&typesetting.text, latest));
-        let mut starts: Vec<usize> = match goal {
-            Goal::Number(number) | Goal::Wrapping(number) => all.take(number).collect(),
-            Goal::Holding(byte) => all.take_while(|&start| start <= byte).collect(),
+        let mut starts = Vec::new();
+        let mut take = |start: usize| {
+            let is_wanted = match goal {
+                Goal::Number(number) | Goal::Wrapping(number) => starts.len() < number,
+                Goal::Holding(byte) => start <= byte,
+            };
+            starts.extend(Some(start).filter(|_| is_wanted));
+            is_wanted
         };
+        if earlier.iter().all(|&start| take(start)) {
+            typesetting.each_page(latest, take);
+        }
         match goal {
             Goal::Wrapping(number) => starts.truncate((number - 1) % starts.len() + 1),
             Goal::Number(number) if starts.len() < number => {
@@ -190,7 +197,7 @@ impl Pages {
             Some(leaving) if leaving < 1.0 => (SOFTNESS - leaving * (1.0 + SOFTNESS), 1.0),
             Some(coming) => ((coming - 1.0) * (1.0 + SOFTNESS), -1.0),
         };
-        ink.veil = [offset, slope * (1.0 - SLANT) / grid[1] as f32].map(|term| term / SOFTNESS);
-        ink.veil_across = slope * SLANT / grid[0] as f32 / SOFTNESS;
+        ink.veil = offset / SOFTNESS;
+        ink.veil_slope = [SLANT / grid[0] as f32, (1.0 - SLANT) / grid[1] as f32].map(|term| slope * term / SOFTNESS);
     }
 }

@@ -108,6 +108,7 @@ impl Phantom {
         let (sine, cosine) = (across * mark.tilt).to_radians().sin_cos();
         let split = mark.split + (mark.hover_split - mark.split) * hover;
         let opacity = pose.opacity as f32 * (self.change - 1.0).abs() * brightness;
+        let is_image = !mark.image.is_empty() && !self.is_changed();
         let coat = |colour: Colour, shift: f64, share: f64| Stamp {
             centre: viewport.place([x + across * mark.lean + shift, y + down * mark.lean + pose.drift]),
             axis: [cosine, sine].map(|part| (part * pose.scale) as f32),
@@ -117,7 +118,7 @@ impl Phantom {
         [
             coat(ink.left_colour, -split, mark.split_opacity),
             coat(ink.right_colour, split, mark.split_opacity),
-            coat(mark.colour, 0.0, 1.0),
+            coat(if is_image { Colour::WHITE } else { mark.colour }, 0.0, 1.0),
         ]
     }
 }

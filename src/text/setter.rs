@@ -1,160 +1,184 @@
-//! Sets one row: measures text in cells, and turns it into shapes at columns.
-//! A row is a string of units. A unit is a grapheme in one or two cells, or a word of a joined script, which keeps
-//! its shaped advances and takes as many whole cells as it needs.
+//! Measures text and sets one line of it, with the font's own spacing or on a grid.
+//!
+//! On a grid, a line is a string of units. A unit is a grapheme in its own cells, or a word of joined letters, which
+//! keeps its shaped advances and takes as many whole cells as it needs.
 
 use std::{collections::HashMap, ops::Range};
 
-use unicode_bidi::{BidiInfo, Level, ParagraphBidiInfo};
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::{
-    fonts::{self, Glyphs, Missing, Shaped, Typeface},
-    script,
+    Figure, Typeface,
+    script::{self, SOFT_HYPHEN},
+    shaping::{self, Cluster, Flow},
 };
-use crate::atlas::Shape;
 
 /// A joined word may overhang its cells by this much, which keeps the spaces between words even.
 const OVERHANG: f32 = 0.4;
-/// How much wider than its cells a glyph may be before it is set smaller.
-const CROWDING: f32 = 1.12;
-/// The advance of monospaced type, which is never set smaller, however large it is asked to be.
-const MONOSPACED: f32 = 0.61;
+/// How much wider than its cells a letter may be.
+pub const CROWDING: f32 = 1.12;
+/// The advance of monospaced type, which may always take one cell, however narrow that is.
+pub const MONOSPACED: f32 = 0.61;
+/// Stretches up to this many bytes are remembered, until there are this many.
+const LONGEST_REMEMBERED: usize = 96;
+const MOST_REMEMBERED: usize = 1 << 16;
 
-/// A shape at a column, which is fractional inside a joined word or for a wide character.
-pub struct Sort {
-    pub column: f32,
-    pub shape: u32,
-    pub bytes: Range<usize>,
-    pub joined: bool,
+/// How letters follow one another. Lengths are in ems.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Spacing {
+    Natural { tracking: f32 },
+    Grid { cell: f32 },
 }
 
-struct Unit {
-    cells: u32,
-    shaped: Shaped,
-    /// Each cluster's shape, drawn when the unit is first set.
-    shapes: Vec<Option<u32>>,
+impl Spacing {
+    /// What widths are counted in. Whole cells add up exactly.
+    pub fn unit(self) -> f32 {
+        if let Self::Grid { cell } = self { cell } else { 1.0 }
+    }
+}
+
+/// A cluster in its line.
+pub struct Slug {
+    pub bytes: Range<usize>,
+    /// From the line's left end or its top, in the spacing's unit.
+    pub centre: f32,
+    pub advance: f32,
+    pub figure: Figure,
 }
 
 pub struct Setter<'a> {
     face: &'a Typeface,
-    size: f32,
-    cell: f32,
-    units: Vec<Unit>,
-    known: HashMap<String, usize>,
-    ascii: [Option<usize>; 128],
-    drawn: HashMap<Glyphs, Option<u32>>,
-    pub shapes: Vec<Shape>,
-    pub missing: Missing,
+    spacing: Spacing,
+    /// For measuring, which does not depend on whether a line runs left or right.
+    flow: Flow,
+    widths: HashMap<Box<str>, f32>,
+    /// On a grid: the clusters of each unit, for each direction.
+    units: [HashMap<Box<str>, Vec<Cluster>>; 2],
 }
 
 impl<'a> Setter<'a> {
-    /// The type's size and the cell's width are in device pixels.
-    pub fn new(face: &'a Typeface, size: f32, cell: f32) -> Self {
-        let (units, known, drawn, shapes, missing) = Default::default();
-        Self { face, size, cell, units, known, ascii: [None; 128], drawn, shapes, missing }
+    pub fn new(face: &'a Typeface, spacing: Spacing, is_vertical: bool) -> Self {
+        let flow = if is_vertical { Flow::Downward } else { Flow::Rightward };
+        Self { face, spacing, flow, widths: HashMap::new(), units: Default::default() }
     }
 
-    pub fn width(&mut self, text: &str) -> u32 {
-        if text.is_ascii() {
-            return text.len() as u32;
+    pub fn width(&mut self, text: &str) -> f32 {
+        match self.spacing {
+            Spacing::Grid { .. } if text.is_ascii() => text.len() as f32,
+            Spacing::Grid { cell } => script::units(text).map(|(_, unit)| self.cells(unit, cell)).sum(),
+            Spacing::Natural { .. } => {
+                self.remembered(text, |setter| setter.set(text, setter.flow).iter().map(|slug| slug.advance).sum())
+            }
         }
-        let cells = |(_, unit): (usize, &str)| match unit.starts_with(script::is_joined) {
-            true => self.unit(unit).cells,
-            false => script::cells(unit),
+    }
+
+    pub fn line_width(&mut self, line: &str) -> f32 {
+        self.width(line) + if line.ends_with(SOFT_HYPHEN) { self.width("-") } else { 0.0 }
+    }
+
+    /// The width of one space of an indent. A font's own space is too narrow to show as one.
+    pub fn indent_step(&self) -> f32 {
+        if let Spacing::Grid { .. } = self.spacing { 1.0 } else { 0.4 }
+    }
+
+    fn remembered(&mut self, text: &str, measure: impl FnOnce(&mut Self) -> f32) -> f32 {
+        if let Some(&width) = self.widths.get(text) {
+            return width;
+        }
+        let width = measure(self);
+        if self.widths.len() == MOST_REMEMBERED {
+            self.widths.clear();
+        }
+        if text.len() <= LONGEST_REMEMBERED {
+            self.widths.insert(text.into(), width);
+        }
+        width
+    }
+
+    /// A letter that is too wide for its cells takes more, and is never shrunk.
+    fn cells(&mut self, unit: &str, cell: f32) -> f32 {
+        if unit.is_ascii() {
+            return unit.len() as f32;
+        }
+        self.remembered(unit, |setter| {
+            let advance = setter.face.advance(unit);
+            match script::cells(unit) {
+                _ if unit.starts_with(script::is_joined) => (advance / cell - OVERHANG).ceil().clamp(1.0, 1e6),
+                0 => 0.0,
+                usual => (advance / (cell * CROWDING).max(MONOSPACED) - 0.25).ceil().clamp(usual as f32, 8.0),
+            }
+        })
+    }
+
+    /// The most of a word that fits a width, in bytes. It is at least one cluster.
+    pub fn part_within(&mut self, word: &str, width: f32) -> usize {
+        let mut slugs = self.set(word, self.flow);
+        slugs.sort_unstable_by_key(|slug| slug.bytes.start);
+        let mut used = 0.0;
+        let overflowing = slugs.iter().find(|slug| {
+            used += slug.advance;
+            used > width + 1e-3 && slug.bytes.start > 0
+        });
+        overflowing.map_or(word.len(), |slug| slug.bytes.start)
+    }
+
+    /// A line's clusters from left to right, or from top to bottom. A soft hyphen at its end shows.
+    pub fn set(&mut self, line: &str, flow: Flow) -> Vec<Slug> {
+        if let Some(start) = line.strip_suffix(SOFT_HYPHEN) {
+            return self.set(&format!("{start}-"), flow);
+        }
+        match self.spacing {
+            Spacing::Natural { tracking } => self.set_naturally(line, flow, tracking),
+            Spacing::Grid { cell } => self.set_on_grid(line, flow, cell),
+        }
+    }
+
+    fn set_naturally(&self, line: &str, flow: Flow, tracking: f32) -> Vec<Slug> {
+        let mut pen = 0.0;
+        let slug = |Cluster { bytes, advance, figure }| {
+            // Tracking would open the joins.
+            let is_tracked = advance > 0.0 && !line[bytes.start..].starts_with(script::is_joined);
+            let advance = if is_tracked { (advance + tracking).max(0.0) } else { advance };
+            pen += advance;
+            Slug { bytes, centre: pen - advance / 2.0, advance, figure }
         };
-        units(text).map(cells).sum()
+        self.face.shaper().shape(line, flow).into_iter().map(slug).collect()
     }
 
-    /// Sets a row from left to right, starting at a column.
-    pub fn set(&mut self, row: &str, right_to_left: bool, mut column: u32, mut place: impl FnMut(Sort)) {
-        let mut order: Vec<_> = units(row).map(|(at, unit)| (at, unit, false)).collect();
-        if right_to_left || !row.is_ascii() {
-            let base = if right_to_left { Level::rtl() } else { Level::ltr() };
-            let levels = ParagraphBidiInfo::new(row, Some(base)).reordered_levels(0..row.len());
-            let levels: Vec<Level> = order.iter().map(|(at, ..)| levels[*at]).collect();
-            let visual = BidiInfo::reorder_visual(&levels).into_iter();
-            order = visual.map(|index| (order[index].0, order[index].1, levels[index].is_rtl())).collect();
-        }
-        for (at, text, reversed) in order {
-            let joined = text.starts_with(script::is_joined);
-            // The shaper mirrors a bracket if it is told that the text runs from the right.
-            let mirrored = (reversed && !text.starts_with(char::is_alphanumeric)).then(|| format!("\u{200f}{text}"));
-            let index = self.index(mirrored.as_deref().unwrap_or(text));
-            self.draw(index, mirrored.as_deref().unwrap_or(text));
-            let Unit { cells, shaped, shapes } = &self.units[index];
-            let middle = column as f32 + (*cells as f32 - 1.0) / 2.0;
-            for (cluster, shape) in shaped.clusters.iter().zip(shapes) {
-                let bytes = if joined { cluster.bytes.clone() } else { 0..text.len() };
-                if let Some(shape) = *shape {
-                    let column = middle + (cluster.centre - shaped.advance / 2.0) / self.cell;
-                    place(Sort { column, shape, bytes: at + bytes.start..at + bytes.end, joined });
+    fn set_on_grid(&mut self, line: &str, flow: Flow, cell: f32) -> Vec<Slug> {
+        let mut slugs = Vec::with_capacity(line.len());
+        let mut column = 0.0;
+        for (run, is_leftward) in shaping::directional_runs(line, flow) {
+            let mut units: Vec<_> = script::units(&line[run.clone()]).collect();
+            if is_leftward {
+                units.reverse();
+            }
+            for (at, unit) in units {
+                let cells = self.cells(unit, cell);
+                let clusters = if cells > 0.0 { self.clusters(unit, is_leftward) } else { &[] };
+                let width = clusters.iter().map(|cluster| cluster.advance).sum::<f32>() / cell;
+                let mut pen = -width / 2.0;
+                for Cluster { bytes, advance, figure } in clusters {
+                    let bytes = run.start + at + bytes.start..run.start + at + bytes.end;
+                    let centre = column + cells / 2.0 + (pen + advance / cell / 2.0);
+                    let share = if clusters.len() == 1 { cells } else { advance / cell };
+                    slugs.push(Slug { bytes, centre, advance: share, figure: figure.clone() });
+                    pen += advance / cell;
                 }
-            }
-            column += cells;
-        }
-    }
-
-    fn unit(&mut self, text: &str) -> &Unit {
-        let index = self.index(text);
-        &self.units[index]
-    }
-
-    fn index(&mut self, text: &str) -> usize {
-        let ascii = (text.len() == 1).then(|| usize::from(text.as_bytes()[0]));
-        if let Some(index) = ascii.map_or_else(|| self.known.get(text).copied(), |byte| self.ascii[byte]) {
-            return index;
-        }
-        let mut shaped = self.face.shape(text, self.size);
-        let cells = if text.trim_start_matches('\u{200f}').starts_with(script::is_joined) {
-            (shaped.advance / self.cell - OVERHANG).ceil().clamp(1.0, 1e6) as u32
-        } else {
-            let room = script::cells(text) as f32 * (self.cell * CROWDING).max(self.size * MONOSPACED);
-            if room == 0.0 {
-                shaped = Shaped::default();
-            } else if shaped.advance > room {
-                shaped = self.face.shape(text, self.size * room / shaped.advance);
-            }
-            script::cells(text)
-        };
-        let index = self.units.len();
-        self.units.push(Unit { cells, shaped, shapes: Vec::new() });
-        match ascii {
-            Some(byte) => self.ascii[byte] = Some(index),
-            None => drop(self.known.insert(text.to_owned(), index)),
-        }
-        index
-    }
-
-    fn draw(&mut self, index: usize, text: &str) {
-        let Unit { shaped, shapes, .. } = &mut self.units[index];
-        for cluster in &shaped.clusters[shapes.len()..] {
-            let source = text.get(cluster.bytes.clone()).unwrap_or(text);
-            // Every character that no font has is the same box, yet each must be reported.
-            if cluster.glyphs.iter().any(|(key, _)| key.glyph_id == 0) {
-                self.missing.note(source);
-            }
-            shapes.push(*self.drawn.entry(cluster.glyphs.clone()).or_insert_with(|| {
-                let shape = fonts::draw(&cluster.glyphs, source, &mut self.missing);
-                (!shape.is_empty()).then(|| {
-                    self.shapes.push(shape);
-                    self.shapes.len() as u32 - 1
-                })
-            }));
-        }
-    }
-}
-
-/// Each unit of a text, with its byte offset.
-fn units(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut graphemes = text.grapheme_indices(true).peekable();
-    std::iter::from_fn(move || {
-        let (start, first) = graphemes.next()?;
-        let mut end = start + first.len();
-        if first.starts_with(script::is_joined) {
-            while let Some((_, next)) = graphemes.next_if(|(_, next)| next.starts_with(script::is_joined)) {
-                end += next.len();
+                column += cells;
             }
         }
-        Some((start, &text[start..end]))
-    })
+        slugs
+    }
+
+    /// A bracket is mirrored where the text runs to the left.
+    fn clusters(&mut self, unit: &str, is_leftward: bool) -> &[Cluster] {
+        let known = &mut self.units[usize::from(is_leftward)];
+        if !known.contains_key(unit) {
+            if known.len() == MOST_REMEMBERED {
+                known.clear();
+            }
+            let flow = if is_leftward { Flow::Leftward } else { Flow::Rightward };
+            known.insert(unit.into(), self.face.shaper().shape(unit, flow));
+        }
+        &known[unit]
+    }
 }

@@ -13,7 +13,7 @@ use crate::{
     engine::gpu::{Drawing, GpuEngine, PIXEL_FORMAT, Picture},
     logging,
     scene::Viewport,
-    text::fonts::{self, Library},
+    text::library::{Library, MONOSPACE, library},
 };
 
 const INK: Color = Color::rgb(0xe8, 0xe6, 0xdf);
@@ -65,9 +65,7 @@ impl Overlay {
         *slot = (!text.is_empty()).then(|| {
             let size = viewport.device(size).min(96.0);
             let mut buffer = shape(text, size, viewport.size[0] as f32 - 4.0 * size);
-            if buffer.layout_runs().flat_map(|run| run.glyphs).any(|glyph| glyph.glyph_id == 0)
-                && fonts::library().scan()
-            {
+            if buffer.layout_runs().flat_map(|run| run.glyphs).any(|glyph| glyph.glyph_id == 0) && library().scan() {
                 buffer = shape(text, size, viewport.size[0] as f32 - 4.0 * size);
             }
             let width = buffer.layout_runs().map(|run| run.line_w).fold(0.0, f32::max);
@@ -106,7 +104,7 @@ impl Overlay {
         };
         for (note, [left, top]) in self.notes(panel) {
             fill([left, top], note.size, CARD);
-            let (Library { system, rasters, .. }, inset) = (&mut *fonts::library(), note.padding);
+            let (Library { system, rasters, .. }, inset) = (&mut *library(), note.padding);
             note.buffer.draw(system, rasters, INK, |x, y, across, down, colour| {
                 fill([left + inset + x, top + inset + y], [across as i32, down as i32], colour);
             });
@@ -115,10 +113,10 @@ impl Overlay {
 }
 
 fn shape(text: &str, size: f32, width: f32) -> Buffer {
-    let system = &mut fonts::library().system;
+    let system = &mut library().system;
     let mut buffer = Buffer::new(system, Metrics::new(size, (size * 1.4).round()));
     buffer.set_size(Some(width.clamp(size, 3000.0)), None);
-    let attributes = Attrs::new().family(Family::Name(fonts::BUILT_IN));
+    let attributes = Attrs::new().family(Family::Name(MONOSPACE));
     buffer.set_text(text, &attributes, Shaping::Advanced, Some(glyphon::cosmic_text::Align::Left));
     buffer.shape_until_scroll(system, false);
     buffer
@@ -173,7 +171,7 @@ impl GpuOverlay {
             custom_glyphs: &[],
         };
         let mut text = TextRenderer::new(atlas, device, Default::default(), None);
-        let Library { system, rasters, .. } = &mut *fonts::library();
+        let Library { system, rasters, .. } = &mut *library();
         text.prepare(device, queue, system, atlas, &viewport, [area], rasters)?;
 
         let picture = engine.picture([width, height])?;

@@ -12,7 +12,7 @@ use crate::{
     kernel::{Params, Stamp},
     scene::Viewport,
     stage::{Frame, Stage},
-    text::fonts::{Missing, Typeface},
+    text::{Missing, Style, Typeface},
 };
 
 /// Tiles 0 to 9 are the digits.
@@ -38,7 +38,7 @@ impl TestPattern {
     pub fn new(viewport: Viewport, panels: &[Panel]) -> Result<Self> {
         let (dash, digits) = (viewport.device(DASH).round(), viewport.device(DIGITS).min(1000.0));
         let (face, look, line) =
-            (Typeface::new("", true)?, Arc::new(Look::plain(Dye::WHITE_NUMBER)), (dash / 60.0).ceil());
+            (Typeface::new(Style::plain("", true))?, Arc::new(Look::plain(Dye::WHITE_NUMBER)), (dash / 60.0).ceil());
         let glyphs = ('0'..='9').map(|digit| (digit, digits)).chain([('•', digits / 5.0), ('○', digits / 1.5)]);
         let shapes = glyphs.map(|(glyph, size)| face.line(&glyph.to_string(), size, &mut Missing::default()));
         let dashes = [[0.0, -line, dash, line], [-line, 0.0, line, dash]].map(Shape::rectangle);

@@ -79,7 +79,12 @@ fn stamp_row<S: Simd>(simd: S, row: usize, cells: &mut [u32], trails: &[u32], no
         let digits =
             heat.simd_gt(field.head_above).select(splat(simd, TILE_HEAD as f32), splat(simd, TILE_TRAIL as f32));
         let lit = heat.simd_gt(field.trail_above);
-        tile = lit.select(digits + (trail & 15).to_float::<S::f32s>(), tile);
+        let mut digit = (trail & 15).to_float::<S::f32s>();
+        if field.word_length > 0 {
+            let (place, length) = (column + row as f32, field.word_length as f32);
+            digit = place - ((place + 0.5) / length).floor() * length;
+        }
+        tile = lit.select(digits + digit, tile);
         alpha = lit.select(heat.mul_add(field.trail_alpha[1], field.trail_alpha[0]), alpha);
 
         let exposure = shade_along::<S>(field, 0, at.x).mul_add(shade, 1.0) * field.opacity;

@@ -9,7 +9,10 @@ use super::{
     weave::{Plane, Weave},
 };
 use crate::{
-    kernel::{Glyph, Miss, Params, ROLE_COVER, ROLE_SECRET, SETTLED, Stamp, ZONES},
+    atlas::Atlas,
+    kernel::{
+        Glyph, Miss, Params, ROLE_COVER, ROLE_SECRET, SETTLED, Stamp, TRAIT_DIMS, TRAIT_ONE_TILE, TRAIT_STAYS, ZONES,
+    },
     stage::Frame,
 };
 
@@ -20,6 +23,7 @@ const BATCH: usize = 32;
 
 pub fn stamp_glyphs(level: Level, stamps: &mut [Stamp], spans: &mut [[f32; 2]], weave: &Weave, frame: &Frame) {
     let params = &frame.params;
+    let Some(sheet) = frame.sheet() else { return };
     let runs = stamps.par_chunks_mut(RUN).zip(frame.glyphs().par_chunks(RUN)).zip(spans).with_min_len(BATCH);
     runs.for_each(|((stamps, glyphs), heights)| {
         match &frame.misses {
@@ -33,7 +37,7 @@ pub fn stamp_glyphs(level: Level, stamps: &mut [Stamp], spans: &mut [[f32; 2]], 
                 }
             }
         }
-        *heights = span(stamps);
+        *heights = span(stamps, &sheet.atlas);
     });
 }
 
@@ -43,11 +47,15 @@ fn closing(miss: &Miss, params: &Params) -> Miss {
     Miss { place: miss.place.map(|part| part * share), energy: miss.energy * share, padding: 0 }
 }
 
-pub fn span(stamps: &[Stamp]) -> [f32; 2] {
-    let heights = stamps.iter().map(|stamp| stamp.centre[1]);
-    // `min` and `max` are slower, for the sake of NaNs that cannot be here.
-    heights.fold([f32::MAX, f32::MIN], |[top, bottom], y| {
-        [if y < top { y } else { top }, if y > bottom { y } else { bottom }]
+/// The top and the bottom of all that some stamps may cover.
+pub fn span(stamps: &[Stamp], atlas: &Atlas) -> [f32; 2] {
+    let has_pieces = atlas.has_loose_pieces();
+    let around = [-atlas.radius, atlas.radius];
+    stamps.iter().fold([f32::MAX, f32::MIN], |[top, bottom], stamp| {
+        let heights = if has_pieces { atlas.tiles[stamp.tile as usize].heights(stamp.axis) } else { around };
+        let [above, below] = heights.map(|height| stamp.centre[1] + height);
+        // `min` and `max` are slower, for the sake of NaNs that cannot be here.
+        [if above < top { above } else { top }, if below > bottom { below } else { bottom }]
     })
 }
 
@@ -61,34 +69,44 @@ fn shown(weave: &Weave, index: usize, between: f32, closing: Miss) -> [f32; 2] {
 fn stamp_glyph(glyph: &Glyph, weave: &Weave, params: &Params, closing: impl Fn(usize, usize) -> Miss) -> Stamp {
     let Params { cloth, ink, .. } = params;
     let shown = |column: usize, row: usize| shown(weave, weave.index(column, row), ink.between, closing(column, row));
-    let (row, columns) = (glyph.row as usize, weave.plan.columns);
+    let (columns, rows) = (weave.plan.columns, weave.rows);
     let column = (glyph.column as u32 as usize).min(columns - 1);
-    let particle = weave.index(column, row);
-    let here = shown(column, row);
-    let along = glyph.column - column as f32;
-    let mut at = [here[0] + along * cloth.cell[0], here[1]];
-    if along > 0.0 && column + 1 < columns {
-        let next = shown(column + 1, row);
-        at = [here[0] + (next[0] - here[0]) * along, here[1] + (next[1] - here[1]) * along];
-    }
-    // The hem has no link below it, so it leans with the one above.
-    let (upper, lower) = match row + 1 < weave.rows {
-        true => (here, shown(column, row + 1)),
-        false => (shown(column, row.saturating_sub(1)), here),
+    let row = (glyph.row as u32 as usize).min(rows - 1);
+    let (along, below) = (glyph.column - column as f32, glyph.row - row as f32);
+    let toward = |from: [f32; 2], to: [f32; 2], share: f32| [0, 1].map(|it| from[it] + (to[it] - from[it]) * share);
+    let on_row = |row: usize| match shown(column, row) {
+        here if along > 0.0 && column + 1 < columns => toward(here, shown(column + 1, row), along),
+        here => [here[0] + along * cloth.cell[0], here[1]],
     };
+    let is_between_rows = below > 0.0 && row + 1 < rows;
+    let at = match on_row(row) {
+        above if is_between_rows => toward(above, on_row(row + 1), below),
+        nearest => [nearest[0], nearest[1] + below * cloth.tether],
+    };
+    // The hem has no link below it, so it leans with the one above.
+    let lower_row = (row + 1 + glyph.span as usize).min(rows - 1);
+    let upper_row = row.saturating_sub(glyph.span as usize).min(lower_row.saturating_sub(1));
+    let (upper, lower) = (shown(column, upper_row), shown(column, lower_row));
     let length = distance_squared(upper, lower).sqrt();
     let axis =
         if length > SETTLED { [(lower[1] - upper[1]) / length, (upper[0] - lower[0]) / length] } else { [1.0, 0.0] };
 
+    let nearest_row = row + usize::from(is_between_rows && below > 0.5);
+    let particle = weave.index(column, nearest_row);
     let speed = distance_squared(weave.previous(particle), weave.position(particle)).sqrt();
-    let stored = weave.get(particle, Plane::Energy) - closing(column, row).energy;
+    let stored = weave.get(particle, Plane::Energy) - closing(column, nearest_row).energy;
     let energy = stored * cloth.energy_keep + speed * cloth.energy_gain;
-    let mut tile = glyph.tile + u32::from(energy > ink.levels[0]) + u32::from(energy > ink.levels[1]);
-    let veil = ink.veil[0] + ink.veil[1] * glyph.row as f32 + ink.veil_across * glyph.column;
-    let mut opacity = ink.opacity * veil.clamp(0.0, 1.0);
+    let level = ((energy - ink.levels[0]) * ink.levels[1]).clamp(0.0, ink.top_level);
+    let tile = glyph.tile + if glyph.traits & TRAIT_ONE_TILE == 0 { level as u32 } else { 0 };
+    let mut opacity = ink.opacity;
+    if glyph.traits & TRAIT_STAYS == 0 {
+        opacity *= (ink.veil + ink.veil_slope[0] * glyph.column + ink.veil_slope[1] * glyph.row).clamp(0.0, 1.0);
+    }
+    if glyph.traits & TRAIT_DIMS != 0 {
+        opacity *= ink.dimmed + (1.0 - ink.dimmed) * (level / ink.top_level);
+    }
     let lit = ink.zones.as_flattened()[(glyph.role % ZONES) as usize];
     if glyph.role >= ROLE_SECRET {
-        tile = glyph.tile;
         opacity *= lit;
     } else if glyph.role >= ROLE_COVER {
         opacity *= 1.0 - lit;

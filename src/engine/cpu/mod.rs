@@ -141,7 +141,8 @@ impl CpuEngine {
 
     /// Replaces the stamps just written with others for the same frame.
     pub fn adopt(&mut self, stamps: Stamps, frame: &Frame) {
-        self.spans = stamps.cloth.chunks(glyphs::RUN).map(glyphs::span).collect();
+        let span = |run| frame.sheet().map_or([0.0; 2], |sheet| glyphs::span(run, &sheet.atlas));
+        self.spans = stamps.cloth.chunks(glyphs::RUN).map(span).collect();
         self.stamps = stamps;
         self.dye(frame);
     }

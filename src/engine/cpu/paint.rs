@@ -89,7 +89,7 @@ impl CpuEngine {
 
     fn paint_cloth(&self, band: &mut Band, atlas: &Atlas, dyed: &Dyed) {
         let (top, bottom) = (band.region.origin[1] as f32, band.region.end()[1] as f32);
-        let reaches = |&[highest, lowest]: &[f32; 2]| highest - atlas.radius < bottom && lowest + atlas.radius > top;
+        let reaches = |&[highest, lowest]: &[f32; 2]| highest < bottom && lowest > top;
         for (run, _) in self.spans.iter().enumerate().filter(|(_, span)| reaches(span)) {
             let stamps = &self.stamps.cloth[run * glyphs::RUN..];
             self.paint_stamps(band, &stamps[..stamps.len().min(glyphs::RUN)], atlas, dyed);
@@ -97,9 +97,16 @@ impl CpuEngine {
     }
 
     fn paint_stamps(&self, band: &mut Band, stamps: &[Stamp], atlas: &Atlas, dyed: &Dyed) {
-        let texels = dyed.texels(atlas);
+        let (texels, has_pieces) = (dyed.texels(atlas), atlas.has_loose_pieces());
+        let (top, bottom) = (band.region.origin[1] as f32, band.region.end()[1] as f32);
+        let reaches = |stamp: &Stamp| {
+            let [above, below] = atlas.tiles[stamp.tile as usize].heights(stamp.axis);
+            stamp.centre[1] + above < bottom && stamp.centre[1] + below > top
+        };
         dispatch!(self.level, simd => for stamp in stamps {
-            paint_stamp(simd, band, stamp, atlas, texels);
+            if !has_pieces || reaches(stamp) {
+                paint_stamp(simd, band, stamp, atlas, texels);
+            }
         });
     }
 

@@ -201,7 +201,6 @@ impl Loader {
 
 /// Whether a save has changed what an edit changed. The save is the later of the two, so it wins.
 fn is_overruled(edit: &Edit, earlier: &Show, saved: &Show) -> bool {
-    let differs = |setting: &crate::show::value::Setting| (setting.differs)(&earlier.settings, &saved.settings);
     let has_new_words = edit.replaces_text() && earlier.text != saved.text;
-    earlier.name == saved.name && (differs(edit.setting) || edit.alternative().is_some_and(differs) || has_new_words)
+    earlier.name == saved.name && (edit.tells_apart(&earlier.settings, &saved.settings) || has_new_words)
 }
