@@ -18,7 +18,7 @@ fn past_a_limit_the_refusal_names_it() {
         ("--set cloth.columns=2049 --set cloth.rows=2048", 1, "4194304"),
         ("--set field.packets=4194305", 2, "4194304"),
         ("field --size 32768x32768 --scale 0.5", 1, "16000000"),
-        ("--scale 32 --set cloth.cell_height=100", 1, "1024"),
+        ("--scale 32 --set field.font_size=100", 1, "1024"),
         ("--text long.txt", 1, "16 MiB"),
         ("long.toml", 1, "1 MiB"),
     ] {

@@ -1,6 +1,7 @@
 //! The integration tests, in one program so that it is linked once. A missing adapter, font or tool fails them.
 
 mod agreement;
+mod blocks;
 mod commands;
 mod export;
 mod failures;
@@ -13,6 +14,7 @@ mod lost_work;
 mod motion;
 mod pages;
 mod palette;
+mod paragraphs;
 mod pictures;
 mod puzzle;
 mod recordings;
@@ -27,7 +29,11 @@ mod desktop;
 #[cfg(target_os = "linux")]
 mod docs;
 #[cfg(target_os = "linux")]
+mod fonts;
+#[cfg(target_os = "linux")]
 mod installation;
+#[cfg(target_os = "linux")]
+mod pango;
 #[cfg(target_os = "linux")]
 mod wall;
 #[cfg(target_os = "linux")]

@@ -27,9 +27,11 @@ fn assert_renders(name: &str, options: &str) {
 #[test]
 fn every_preset_at_rest_and_stirred() {
     for preset in presets::names() {
-        assert_renders(&format!("{preset}-rest"), preset);
-        assert_renders(&format!("{preset}-stirred"), &format!("{preset} --replay pictures/stir.rec"));
+        let options = format!("{preset} --set ink.smooth=false");
+        assert_renders(&format!("{preset}-rest"), &options);
+        assert_renders(&format!("{preset}-stirred"), &format!("{options} --replay pictures/stir.rec"));
     }
+    assert_renders("hero-smooth", "hero --replay pictures/stir.rec");
 }
 
 #[test]
@@ -41,12 +43,13 @@ fn a_format_one_show_and_recording() {
 #[test]
 fn a_format_one_show_keeps_a_wind_that_it_chose() {
     assert_renders("version-1-gale", "version-1/gale.toml");
-    assert_renders("curtain-unsheltered", "curtain --set wind.shelter=false");
+    assert_renders("curtain-unsheltered", "curtain --set wind.shelter=false --set ink.smooth=false");
 }
 
 #[test]
 fn a_format_two_show_and_recording() {
     assert_renders("version-2-show", "version-2/show.toml");
+    assert_renders("version-2-festival", "version-2/festival.toml");
     assert_renders("version-2-recording", "--replay version-2/take.rec --at 1.6s");
 }
 

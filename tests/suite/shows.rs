@@ -23,7 +23,7 @@ fn a_mistake_is_reported_with_its_file_line_and_key() {
         ("[cloth]\nrows = 2.5", &["show.toml:4: cloth.rows", "whole number"]),
         ("\nink.colour = \"reddish\"", &["show.toml:4: ink.colour", "#39ff14"]),
         ("[mark]\nmethod = \"pluto\"", &["show.toml:4: mark.method", "rose-cross"]),
-        ("[mark]\nintent = \"a\"\ntext = \"b\"", &["show.toml:4: mark.intent", "not both"]),
+        ("[mark]\nintent = \"a\"\ntext = \"b\"", &["show.toml:5: mark.text", "`mark.intent`, not both"]),
         ("[tracker]\ncrop = [0, 0, 1]", &["show.toml:4: tracker.crop", "list of 4"]),
         ("\nextends = \"hreo\"", &["show.toml:4: extends", "hero"]),
         ("novelty = 1\nversion = 3", &["show.toml:4: version", "upgrade"]),
@@ -58,7 +58,8 @@ fn init_writes_its_preset_with_or_without_the_comment_marks() {
         folder.run(&format!("init {preset}.toml --from {preset}"));
         let commented = folder.text(&format!("{preset}.toml"));
         let (head, settings) = commented.split_at(commented.find("version").unwrap());
-        assert_eq!(settings.matches(" = ").count(), schema::keys().count());
+        let assignments = settings.lines().filter(|line| line.contains(" = ") && !line.starts_with("##"));
+        assert_eq!(assignments.count(), schema::keys().filter(|key| *key != "blocks").count());
         folder.write("bare.toml", head.to_owned() + &settings.replace("\n# ", "\n"));
         let expected = folder.run(&format!("render {preset} {STILL}"));
         assert!(folder.run(&format!("render {preset}.toml {STILL}")) == expected, "{preset}");

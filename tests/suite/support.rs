@@ -159,6 +159,25 @@ impl Image {
             .collect()
     }
 
+    /// The left, top, right and bottom of all that is much lighter than black.
+    pub fn ink_box(&self) -> [usize; 4] {
+        let places = self.places(|[red, green, blue, _]| red.max(green).max(blue) > 100);
+        assert!(!places.is_empty(), "the picture is blank");
+        let along = |axis: usize| places.iter().map(move |at| at[axis]);
+        [along(0).min(), along(1).min(), along(0).max().map(|it| it + 1), along(1).max().map(|it| it + 1)]
+            .map(Option::unwrap)
+    }
+
+    pub fn trimmed(&self) -> Self {
+        let [left, top, right, bottom] = self.ink_box();
+        self.crop([left, top], [right - left, bottom - top])
+    }
+
+    /// The pixels that it would take to hold all its light.
+    pub fn weight(&self) -> f64 {
+        self.pixels.iter().map(|pixel| f64::from(pixel[1]) / 255.0).sum()
+    }
+
     pub fn inked(&self) -> usize {
         self.places(|pixel| pixel != GROUND).len()
     }
@@ -193,11 +212,28 @@ impl Image {
         }
     }
 
-    fn save(&self, path: &str) {
+    pub fn save(&self, path: &str) {
         let mut encoder = png::Encoder::new(fs::File::create(path).unwrap(), self.width as u32, self.size()[1] as u32);
         encoder.set_color(png::ColorType::Rgba);
         encoder.write_header().unwrap().write_image_data(self.pixels.as_flattened()).unwrap();
     }
+}
+
+/// Still white words on black, in type of 64 px. Each setting is `key=value`, and goes in `[text]` unless it has a dot.
+pub fn specimen(words: &str, settings: &[&str], size: [u32; 2]) -> Player {
+    let plain = "poem palette=black,white wind.strength=0 ink.rest_opacity=1 cloth.width=1 cloth.height=1 \
+                 text.least_size=64 text.greatest_size=64";
+    let show = settings.iter().fold(show(plain).set("text.words", words).unwrap(), |show, setting| {
+        let (key, value) = setting.split_once('=').unwrap();
+        show.set(&if key.contains('.') || key == "palette" { key.into() } else { format!("text.{key}") }, value)
+            .unwrap()
+    });
+    Player::new(show, Viewport::new(size[0], size[1]).unwrap().scaled(1.0).unwrap(), glyphloom::Backend::Cpu).unwrap()
+}
+
+/// One line of a specimen, cut down to its ink.
+pub fn line_of(words: &str, settings: &[&str]) -> Image {
+    Image::of(&mut specimen(words, settings, [2400, 300])).trimmed()
 }
 
 pub fn is_cyan([red, green, blue, _]: [u8; 4]) -> bool {
