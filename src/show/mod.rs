@@ -159,9 +159,15 @@ impl Show {
     /// Loads what the settings name, except what an earlier show has loaded already.
     fn loaded(mut self, earlier: Option<&Self>) -> Result<Self> {
         let Settings { text, secret, .. } = &self.settings;
-        let has_text = earlier.is_some_and(|earlier| words::is_same_source(&earlier.settings.text, text));
+        let is_blank = |show: &Self| {
+            let Settings { text, blocks, .. } = &show.settings;
+            text.words.is_empty() && text.file.is_empty() && !blocks.is_empty()
+        };
+        let has_text =
+            earlier.is_some_and(|it| words::is_same_source(&it.settings.text, text) && is_blank(it) == is_blank(&self));
         if !has_text {
-            self.text = words::load(text, "text", &secret.text_seal, &self.reader)?.into();
+            let load = || words::load(text, "text", &secret.text_seal, &self.reader);
+            self.text = if is_blank(&self) { "".into() } else { load()?.into() };
             self.text_hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.text);
         }
         let has_secret = earlier.map(|it| &it.settings.secret).is_some_and(|earlier| {

@@ -300,7 +300,7 @@ settings! {
 
     /// The words on the cloth.
     text: Text {
-        /// The words themselves. With neither this nor `file`, the cloth shows a built-in text.
+        /// The words themselves. With neither this nor `file`, the cloth shows a built-in text, unless it has blocks.
         Layout words: String = String::new();
         /// A text file, from the show's own folder.
         Asset file: String = String::new();

@@ -142,9 +142,12 @@ impl Format {
     pub fn each_page(&self, text: &str, first: usize, mut wants_more: impl FnMut(usize) -> bool) {
         let mut setter = self.setter();
         let mut lines = Lines::new(&mut setter, text, first, self.measure());
-        while lines.at < text.len() && wants_more(lines.at) {
+        while wants_more(lines.at) {
             lines.nth(self.rows() - 1);
             lines.skip_blank();
+            if lines.at >= text.len() {
+                break;
+            }
         }
     }
 
@@ -170,6 +173,9 @@ impl Format {
     pub fn page(&self, text: &str, start: usize, mut place: impl FnMut(Sort)) -> Page {
         let mut setter = self.setter();
         let (lines, next) = self.wrap(&mut setter, text, start);
+        if lines.is_empty() {
+            return Page { plain: String::new(), next };
+        }
         let is_whole = start == 0 && next.is_none();
         // Even on one row, a word or two should fill it.
         let (source, mut lines) = if self.repeat && is_whole && (lines.len() < self.rows() || self.rows() == 1) {

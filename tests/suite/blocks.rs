@@ -84,6 +84,19 @@ fn a_block_has_the_main_font_unless_it_has_its_own_and_any_key_of_it_can_be_set(
 }
 
 #[test]
+fn a_show_can_be_nothing_but_blocks() {
+    for backend in BACKENDS {
+        for place in ["blocks.a.fixed=true", "blocks.a.fixed=false", "cloth.enabled=false"] {
+            let recipe = format!("cloth blocks.a.words=May blocks.a.colour=red ink.split=0 {place}");
+            let mut player = player(backend, &recipe, SIZE);
+            player.run(3).unwrap();
+            let image = Image::of(&mut player);
+            assert!(image.inked() > 10_000 && image.places(|pixel| pixel[1] > 10).is_empty(), "{place}");
+        }
+    }
+}
+
+#[test]
 fn a_mistake_names_the_file_and_the_setting() {
     let folder = Folder::new();
     let mut png = std::io::Cursor::new(Vec::new());
