@@ -118,21 +118,28 @@ impl Pointers {
                 let Some(index) = self.vacancy() else { return };
                 let slot = &mut self.slots[index];
                 if index != self.lead || slot.weight == 0.0 {
-                    (slot.centre, slot.velocity, slot.weight) = (at, [0.0; 2], 0.0);
+                    slot.centre = at;
+                    slot.velocity = [0.0; 2];
+                    slot.weight = 0.0;
                 }
-                (slot.owner, slot.aim, slot.live, slot.down) = (Some(id), at, true, false);
+                slot.owner = Some(id);
+                slot.aim = at;
+                slot.live = true;
+                slot.down = false;
                 index
             }
         };
         let slot = &mut self.slots[index];
         slot.just_pressed |= down && !slot.down;
-        (slot.at, slot.down) = (at, down);
+        slot.at = at;
+        slot.down = down;
         if active {
             slot.idle = 0.0;
         }
         if moved {
             // Appearing is not moving: a window that opens under the mouse leaves its cloth alone.
-            (slot.anchor, slot.parked) = (at, if known.is_some() { 0.0 } else { f32::MAX });
+            slot.anchor = at;
+            slot.parked = if known.is_some() { 0.0 } else { f32::MAX };
         }
     }
 
@@ -179,7 +186,8 @@ impl Pointers {
             let velocity = [0, 1].map(|axis| (aim[axis] - slot.aim[axis]) * self.canvas[axis] / STEP);
             let cap = (self.rules.top_speed as f32 / velocity[0].hypot(velocity[1])).min(1.0);
             slot.velocity = mix(slot.velocity, velocity.map(|part| part * cap), speed_follow);
-            (slot.aim, slot.centre) = (aim, mix(slot.centre, aim, follow));
+            slot.aim = aim;
+            slot.centre = mix(slot.centre, aim, follow);
             slot.grip = match (slot.down, std::mem::take(&mut slot.just_pressed)) {
                 // A tap that began and ended between two steps lasts for one.
                 (_, true) => kernel::GRIP_PRESS,
@@ -189,10 +197,12 @@ impl Pointers {
             slot.sink_stays -= STEP;
             let pressed = slot.grip != kernel::GRIP_NONE;
             if slot.sink != pressed && slot.sink_stays <= 0.0 {
-                (slot.sink, slot.sink_stays) = (pressed, SHORTEST_MODE);
+                slot.sink = pressed;
+                slot.sink_stays = SHORTEST_MODE;
             }
             slot.held = if slot.grip == kernel::GRIP_HOLD { slot.held + STEP } else { 0.0 };
-            (slot.idle, slot.parked) = (slot.idle + STEP, slot.parked + STEP);
+            slot.idle += STEP;
+            slot.parked += STEP;
         }
     }
 

@@ -192,7 +192,8 @@ fn closest_ends(figure: &[Polyline]) -> Option<(End, End)> {
             }
             let gap = (a.point - b.point).length_squared();
             if gap < least && a.stroke != b.stroke {
-                (closest, least) = (Some(if a.stroke < b.stroke { (a, b) } else { (b, a) }), gap);
+                closest = Some(if a.stroke < b.stroke { (a, b) } else { (b, a) });
+                least = gap;
             }
         }
     }

@@ -42,8 +42,9 @@ impl<'a, 's> Lines<'a, 's> {
 
     /// A paragraph's indent in bytes, and its width. It never takes so much that no word would fit.
     fn indent_at(&mut self, start: usize) -> (usize, f32) {
-        let spaces = self.text[start..].bytes().take_while(|byte| *byte == b' ').count();
-        (spaces, (spaces as f32 * self.setter.indent_step()).min((self.measure / 2.0).floor()))
+        let rest = &self.text[start..];
+        let indent = &rest[..rest.len() - rest.trim_start_matches([' ', '\u{a0}']).len()];
+        (indent.len(), (indent.chars().count() as f32 * self.setter.indent_step()).min((self.measure / 2.0).floor()))
     }
 
     /// Passes over a blank line, which no page should start with.
@@ -107,8 +108,8 @@ impl Iterator for Lines<'_, '_> {
             return None;
         }
         if self.at == 0 || text[..self.at].ends_with('\n') {
-            let (spaces, indent) = self.indent_at(self.at);
-            self.at += spaces;
+            let (bytes, indent) = self.indent_at(self.at);
+            self.at += bytes;
             self.indent = indent;
         }
         let start = self.at;

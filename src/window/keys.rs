@@ -97,17 +97,21 @@ impl Keys {
     fn add(&mut self, text: &str) {
         self.answer
             .extend(text.chars().filter(|it| !it.is_control()).take(LONGEST_ANSWER.saturating_sub(self.answer.len())));
-        (self.verdict, self.expires) = ("", Some(Instant::now() + ANSWER_STAYS));
+        self.verdict = "";
+        self.expires = Some(Instant::now() + ANSWER_STAYS);
     }
 
     pub fn announce(&mut self, verdict: &'static str) {
-        (self.verdict, self.expires) = (verdict, Some(Instant::now() + VERDICT_STAYS));
+        self.verdict = verdict;
+        self.expires = Some(Instant::now() + VERDICT_STAYS);
     }
 
     /// What the prompt shows, which is nothing until someone types.
     pub fn prompt(&mut self, now: Instant) -> String {
         if self.expires.take_if(|expires| *expires <= now).is_some() {
-            (self.answer, self.composing, self.verdict) = Default::default();
+            self.answer.clear();
+            self.composing.clear();
+            self.verdict = "";
         }
         if self.answer.is_empty() && self.composing.is_empty() {
             return self.verdict.into();

@@ -34,6 +34,7 @@ fn indents_and_inner_gaps_are_kept_and_a_wrapped_line_hangs_under_its_indent() {
     let poem = "The tide goes out\n    and takes its time,\n\tone shoe   and rope.";
     assert_eq!(on_grid(poem, 30), ["The tide goes out", "    and takes its time,", "    one shoe   and rope."]);
     assert_eq!(on_grid(poem, 20)[1..3], ["    and takes its", "    time,"]);
+    assert_eq!(on_grid(&poem.replace("    ", &"\u{a0}".repeat(4)), 20), on_grid(poem, 20));
     assert_eq!(on_grid("   all\n    indented", 20), ["all", " indented"]);
     let lefts: Vec<usize> = ends(&format!("B\n    {PROSE}"), &["box=[0,0,1,0.99]"]).iter().map(|it| it[0]).collect();
     assert!(lefts.len() > 3 && lefts[0] < 5 && lefts[1..].iter().all(|left| (100..110).contains(left)), "{lefts:?}");

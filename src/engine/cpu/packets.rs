@@ -121,7 +121,8 @@ fn move_batch<S: Simd>(simd: S, first: u32, packets: &mut [Packet], claims: &mut
         let cell = row.to_int::<S::i32s>() * field.stride as i32 + column.to_int::<S::i32s>();
         let heat = level.to_int::<S::i32s>() << (4 + HEAT_SHIFT);
         for (lane, (packet, claim)) in packets.iter_mut().zip(claims).enumerate() {
-            (packet.at, *claim) = ([x[lane], y[lane]], [cell[lane] as u32, heat[lane] as u32 | packet.digit]);
+            packet.at = [x[lane], y[lane]];
+            *claim = [cell[lane] as u32, heat[lane] as u32 | packet.digit];
         }
 
         let luck = scramble_lanes::<S>(S::u32s::splat(simd, field.tick), own);

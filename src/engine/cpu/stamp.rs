@@ -87,7 +87,8 @@ impl Footprint {
         let (mut first, mut last) = (splat(simd, self.columns[0]), splat(simd, self.columns[1]));
         for [slope, half] in self.strips {
             let middle = down.mul_add(slope, self.middle[0]);
-            (first, last) = (first.max(middle - half), last.min(middle + half));
+            first = first.max(middle - half);
+            last = last.min(middle + half);
         }
         [first.ceil().to_int(), last.floor().to_int()]
     }
