@@ -84,6 +84,10 @@ fn parse_svg(bytes: &[u8]) -> Result<usvg::Tree> {
 
 fn decode_raster(bytes: &[u8]) -> Result<RgbaImage> {
     let mut decoder = decoder(bytes)?;
+    // A JPEG's decoder fills in whatever is missing with grey.
+    let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xff, marker]);
+    let (start_of_scan, end_of_image) = (0xda, 0xd9);
+    ensure!(!bytes.starts_with(&[0xff, 0xd8]) || last(end_of_image) > last(start_of_scan), "it is cut off");
     let orientation = decoder.orientation()?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
@@ -124,8 +128,7 @@ impl Image {
                 let mut pixmap = Pixmap::new(width, height).context("the image is too wide")?;
                 let place = Transform::from_scale(width as f32 / own[0], height as f32 / own[1]);
                 resvg::render(tree, place, &mut pixmap.as_mut());
-                let original = colour.is_none().then(|| tree.to_string(&Default::default()).into());
-                Bitmap { original, ..Bitmap::of(pixmap, corner) }
+                Bitmap { original: Some(self.markup(tree, place, colour).into()), ..Bitmap::of(pixmap, corner) }
             }
             Source::Raster(image) => {
                 // A filter that rings could leave a colour above its alpha.
@@ -133,9 +136,31 @@ impl Image {
                 Bitmap::of(Pixmap::from_vec(resized.into_raw(), size).context("the image is too wide")?, corner)
             }
         };
-        if let Some(Colour(colour)) = colour {
-            bitmap.rgba.chunks_mut(4).for_each(|pixel| pixel[..3].copy_from_slice(&colour));
+        if let Some(colour) = colour {
+            silhouette(bitmap.rgba.as_chunks_mut().0, colour, matches!(self.source, Source::Raster(_)));
         }
         Ok(bitmap)
+    }
+
+    /// The drawing as usvg understood it, which holds nothing but shapes and embedded pictures.
+    fn markup(&self, tree: &usvg::Tree, place: Transform, colour: Option<Colour>) -> String {
+        let name = format!("image-{:x}-{}", self.hash, colour.map_or(0, |it| it.pixel(1.0)));
+        let drawing = tree.to_string(&usvg::WriteOptions { id_prefix: Some(format!("{name}-")), ..Default::default() });
+        let drawing = format!(r#"<g transform="scale({} {})">{drawing}</g>"#, place.sx, place.sy);
+        colour.map_or(drawing.clone(), |colour| {
+            let flood = format!(r#"<feFlood flood-color="{colour}"/><feComposite in2="SourceAlpha" operator="in"/>"#);
+            format!(r#"<filter id="{name}">{flood}</filter><g filter="url(#{name})">{drawing}</g>"#)
+        })
+    }
+}
+
+/// A scan with no transparency is a figure on a ground, and its corner is taken for the ground.
+fn silhouette(pixels: &mut [[u8; 4]], Colour([red, green, blue]): Colour, may_be_scan: bool) {
+    let ground = pixels[0];
+    let contrast = |pixel: &[u8; 4]| (0..3).map(|it| u32::from(pixel[it].abs_diff(ground[it]))).max().unwrap_or(0);
+    let is_scan = may_be_scan && pixels.iter().all(|pixel| pixel[3] == u8::MAX);
+    let strongest = pixels.iter().map(contrast).max().filter(|most| is_scan && *most > 0);
+    for pixel in pixels {
+        *pixel = [red, green, blue, strongest.map_or(pixel[3], |most| (contrast(pixel) * 255 / most) as u8)];
     }
 }

@@ -20,7 +20,7 @@ pub struct Bitmap {
     pub corner: [i32; 2],
     pub size: [u32; 2],
     pub rgba: Vec<u8>,
-    /// The SVG that it was drawn from, which vector export uses in its place.
+    /// SVG elements that draw the same from its corner, which vector export uses in its place.
     pub original: Option<Arc<str>>,
 }
 

@@ -50,10 +50,10 @@ impl Check {
                 true
             });
             let shape = match format.spacing {
-                Spacing::Grid { .. } => format!("{}x{}", format.measure(), format.rows()),
-                Spacing::Natural { .. } => format!("{} lines in type of {:.0} px", format.rows(), format.size),
+                Spacing::Grid { .. } => format!(" of {}x{}", format.measure(), format.rows()),
+                Spacing::Natural { .. } => format!(", in type of {:.0} px", format.size),
             };
-            summary += &format!(": {pages} page{} of {shape}", if pages == 1 { "" } else { "s" });
+            summary += &format!(": {pages} page{}{shape}", if pages == 1 { "" } else { "s" });
         }
         say(summary)
     }

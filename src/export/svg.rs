@@ -169,16 +169,16 @@ impl Document<'_> {
 }
 
 fn image(Bitmap { corner: [x, y], size: [width, height], rgba, original }: &Bitmap) -> Result<String> {
-    let mut png = Vec::new();
-    if original.is_none() {
-        let mut encoder = png::Encoder::new(&mut png, *width, *height);
-        encoder.set_color(png::ColorType::Rgba);
-        encoder.write_header()?.write_image_data(rgba)?;
+    if let Some(markup) = original {
+        return Ok(format!(r#"<g transform="translate({x} {y})">{markup}</g>"#));
     }
-    let (kind, bytes) = original.as_ref().map_or(("png", &png[..]), |svg| ("svg+xml", svg.as_bytes()));
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, *width, *height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header()?.write_image_data(rgba)?;
     let data = base64::engine::general_purpose::STANDARD.encode(bytes);
     Ok(format!(
-        r#"<image x="{x}" y="{y}" width="{width}" height="{height}" preserveAspectRatio="none" xlink:href="data:image/{kind};base64,{data}"/>"#
+        r#"<image x="{x}" y="{y}" width="{width}" height="{height}" xlink:href="data:image/png;base64,{data}"/>"#
     ))
 }
 

@@ -13,7 +13,7 @@ use crate::{
     kernel::{self, Field, Flow, NoiseLayer},
     limits,
     show::{STEPS_PER_SECOND, Show, settings::Settings},
-    text::{Missing, Typeface},
+    text::{self, Missing, Typeface},
 };
 
 /// The width of the shade's soft edge, which lies half outside the cloth.
@@ -162,7 +162,9 @@ impl Recipe {
         let settings = &show.settings;
         let cells = &settings.cells;
         let glow = viewport.device(cells.glow);
-        let carried = if cells.word.is_empty() { &cells.digits } else { &cells.word };
+        let word =
+            if text::runs_leftward(&cells.word) { cells.word.chars().rev().collect() } else { cells.word.clone() };
+        let carried = if word.is_empty() { &cells.digits } else { &word };
         let mut tiles = vec![(' ', Dye::WHITE_NUMBER, 0.0); kernel::TILE_COUNT as usize];
         for (first, glyphs, dye, glow) in [
             (kernel::TILE_CALM, &cells.calm, dyes::CALM, 0.0),

@@ -138,8 +138,9 @@ impl Passage {
             centres_block: false,
             repeat: settings.repeat && !settings.fit,
         };
-        let least = settings.least_size.min(settings.greatest_size) * surface.zoom;
-        let format = if settings.fit { format.fitted(words, least..=settings.greatest_size) } else { format };
+        let sizes = settings.least_size * surface.zoom..=settings.greatest_size.max(settings.least_size);
+        let (format, inset) = if settings.fit { format.fitted(words, sizes) } else { (format, [0.0; 2]) };
+        let corner = [corner[0] + inset[0], corner[1] + inset[1]];
         let capacity = f64::from(format.measure()) * format.rows() as f64;
         ensure!(capacity <= limits::GLYPHS as f64, "size: a page would pass the limit of {} glyphs", limits::GLYPHS);
 
@@ -174,7 +175,7 @@ impl Inset {
                 pages < 2
             });
             if pages > 1 {
-                log::warn!("{key}: not all of its words fit its box; leave out `size`, or enlarge the box");
+                log::warn!("{key}: not all of its words fit its box; enlarge the box, or make the type smaller");
             }
             return Ok(Self::Passage(passage));
         }

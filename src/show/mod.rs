@@ -106,6 +106,9 @@ impl Show {
         if own.iter().chain(edits).any(Edit::replaces_text) && !show.settings.cloth.enabled {
             log::warn!("{} has no cloth, so its text is not shown; --set cloth.enabled=true adds one", name.display());
         }
+        if !show.settings.mark.image.is_empty() && !show.settings.mark.enabled {
+            log::warn!("{} has no mark, so mark.image is not shown; --set mark.enabled=true adds one", name.display());
+        }
         show.loaded(None)
     }
 

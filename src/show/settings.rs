@@ -332,7 +332,7 @@ settings! {
         Layout fit: bool = false;
         /// The smallest that `fit` makes the type, in pixels. A text that needs less has several pages.
         Layout least_size: f64 = 12.0 => [2.0, 32768.0];
-        /// The largest that `fit` makes the type, in pixels.
+        /// The largest that `fit` makes the type, in pixels, unless `least_size` is larger.
         Layout greatest_size: f64 = 32768.0 => [2.0, 32768.0];
         /// Room added to each letter, as a share of the type's size.
         Layout tracking: f64 = 0.0 => [-0.25, 2.0];

@@ -8,7 +8,7 @@ use std::{
 };
 
 use glyphon::cosmic_text::fontdb;
-use harfrust::{Font, Tag};
+use harfrust::{Font, ShaperFont, Tag};
 use swash::scale::{ScaleContext, StrikeWith};
 use unicode_normalization::UnicodeNormalization;
 use zeno::{PathData, Transform};
@@ -62,6 +62,23 @@ impl FontData {
         text.chars().all(|it| has(it) || script::is_ignorable(it) || it.is_whitespace() || it.nfd().all(has))
     }
 
+    /// Whether every table is all there. A file that was cut off can still list them.
+    pub fn is_whole(&self) -> bool {
+        let bytes = (*self.bytes).as_ref();
+        skrifa::FontRef::from_index(bytes, self.index).is_ok_and(|font| {
+            let mut tables = font.table_directory.table_records().iter();
+            tables.all(|table| table.offset() as usize + table.length() as usize <= bytes.len())
+        })
+    }
+
+    pub fn has_axis(&self, tag: Tag) -> bool {
+        self.font.axes().get_by_tag(tag).is_some()
+    }
+
+    pub fn has_feature(&self, tag: Tag) -> bool {
+        self.parsed().features().any(|feature| feature.tag().to_be_bytes() == tag.to_be_bytes())
+    }
+
     fn parsed(&self) -> swash::FontRef<'_> {
         swash::FontRef { data: (*self.bytes).as_ref(), offset: self.offset, key: self.key }
     }
@@ -81,7 +98,7 @@ impl Face {
     pub fn new(data: Arc<FontData>, cut: Cut, axes: &[(Tag, f32)]) -> Self {
         let leans = cut.italic && !data.is_italic;
         let slant = [(Tag::new(b"ital"), 1.0), (Tag::new(b"slnt"), -OBLIQUE_DEGREES)];
-        let slant = slant.into_iter().find(|(tag, _)| leans && data.font.axes().get_by_tag(*tag).is_some());
+        let slant = slant.into_iter().find(|(tag, _)| leans && data.has_axis(*tag));
         let place = [(Tag::new(b"wght"), f32::from(cut.weight))].into_iter().chain(slant).chain(axes.iter().copied());
         let font = data.font.instance_builder().variations(place).build();
         Self { data, font, is_slanted: leans && slant.is_none() }
@@ -155,6 +172,21 @@ impl Figure {
     /// Whether it is the box that stands for a character that no font has.
     pub fn is_missing(&self) -> bool {
         self.glyphs.iter().any(|(glyph, _)| *glyph == 0)
+    }
+
+    /// The left, top, right and bottom of its ink, in ems, as the font declares them.
+    pub fn ink(&self) -> Option<[f32; 4]> {
+        let (font, per_unit) = (ShaperFont::new(&self.face.font), 1.0 / f32::from(self.face.font.units_per_em()));
+        let baseline = if self.pose == Pose::Upright { 0.0 } else { BASELINE };
+        let of_glyph = |&(glyph, [x, y]): &(u32, [i32; 2])| {
+            let extents = font.glyph_extents(glyph.into()).filter(|it| it.width != 0)?;
+            let left = x as f32 / EM + extents.x_bearing as f32 * per_unit;
+            let top = y as f32 / EM + baseline - extents.y_bearing as f32 * per_unit;
+            Some([left, top, left + extents.width as f32 * per_unit, top - extents.height as f32 * per_unit])
+        };
+        let both = |a: [f32; 4], b: [f32; 4]| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])];
+        let [left, top, right, bottom] = self.glyphs.iter().filter_map(of_glyph).reduce(both)?;
+        Some(if self.pose == Pose::Turned { [-bottom, left, -top, right] } else { [left, top, right, bottom] })
     }
 
     /// Centred on the origin, at a size in device pixels.

@@ -105,7 +105,7 @@ impl Library {
         for mut face in members.into_iter().cloned() {
             face.families = vec![(alias.clone(), fontdb::Language::English_UnitedStates)];
             let id = self.system.db_mut().push_face_info(face);
-            if self.load(id).is_none() {
+            if self.load(id).is_none_or(|font| !font.is_whole()) {
                 self.system.db_mut().remove_face(id);
                 anyhow::bail!(damaged());
             }

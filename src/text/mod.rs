@@ -19,3 +19,7 @@ pub use face::{Figure, Missing};
 pub use setter::{CROWDING, MONOSPACED, Spacing};
 pub use tidy::{clean, places_in_tidy, tidy, without_escapes};
 pub use typeface::{Style, Typeface};
+
+pub fn runs_leftward(paragraph: &str) -> bool {
+    shaping::Flow::of(paragraph) == shaping::Flow::Leftward
+}

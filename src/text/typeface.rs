@@ -71,7 +71,7 @@ impl Typeface {
             let parsed = text.parse::<Feature>().ok().filter(|it| !it.tag.to_be_bytes().contains(&b' '));
             parsed.with_context(|| format!("features: `{text}` is not a feature, such as smcp, -liga or salt=2"))
         };
-        let features = style.features.iter().map(feature).collect::<Result<_>>()?;
+        let features = style.features.iter().map(feature).collect::<Result<Vec<_>>>()?;
 
         let wanted = Cut { weight: style.weight, italic: style.italic };
         let mut cuts = Vec::new();
@@ -85,6 +85,13 @@ impl Typeface {
             chosen.push(Arc::new(Face::new(data, cut, &axes)));
         }
         let &(cut, is_serif) = cuts.first().context("no font is named")?;
+        for (tag, _) in axes.iter().filter(|(tag, _)| !chosen.iter().any(|face| face.data.has_axis(*tag))) {
+            log::warn!("the font has no `{tag}` axis");
+        }
+        let is_lacking = |feature: &&Feature| !chosen.iter().any(|face| face.data.has_feature(feature.tag));
+        for feature in features.iter().filter(|feature| feature.value > 0).filter(is_lacking) {
+            log::warn!("the font has no `{}` feature", feature.tag);
+        }
         let chooser = Chooser {
             chosen: chosen.clone(),
             cut,

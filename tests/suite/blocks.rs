@@ -38,7 +38,8 @@ fn an_svg_a_png_and_a_jpeg_fill_their_box_and_keep_their_shape() {
     folder.write("flag.svg", svg(r#"<rect width="20" height="10" fill="red"/>"#));
     let red = image::RgbImage::from_pixel(40, 20, image::Rgb([255, 0, 0]));
     red.save(folder.path("flag.png")).and(red.save(folder.path("flag.jpg"))).unwrap();
-    image::RgbImage::from_pixel(2000, 1000, image::Rgb([0, 0, 255])).save(folder.path("blue.png")).unwrap();
+    let ink_on_paper = |x: u32, y: u32| image::Rgb(if x < 200 && y < 200 { [255; 3] } else { [0, 0, 255] });
+    image::RgbImage::from_fn(2000, 1000, ink_on_paper).save(folder.path("blue.png")).unwrap();
     for source in ["'flag.svg'", "'flag.png'", "'flag.jpg'", "'blue.png'\ncolour = 'red'"] {
         for backend in [Backend::Cpu, Backend::Gpu] {
             let block = format!("[blocks.flag]\nbox = [0.5, 0.5, 1, 1]\nvalign = 'bottom'\nimage = {source}");
@@ -102,6 +103,11 @@ fn a_mistake_names_the_file_and_the_setting() {
     let mut png = std::io::Cursor::new(Vec::new());
     image::RgbImage::new(64, 64).write_to(&mut png, image::ImageFormat::Png).unwrap();
     folder.write("cut.png", &png.get_ref()[..60]);
+    let mut jpeg = std::io::Cursor::new(Vec::new());
+    let stripes = image::RgbImage::from_fn(64, 64, |x, y| image::Rgb([(x * y * 7) as u8; 3]));
+    stripes.write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
+    folder.write("cut.jpg", &jpeg.get_ref()[..1500]);
+    folder.write("cut.ttf", &dejavu::serif::regular()[..370_000]);
     folder.write("cut.svg", &svg("<rect/>")[..50]);
     // A whole header, which claims ten billion pixels.
     let mut huge = Vec::new();
@@ -111,6 +117,7 @@ fn a_mistake_names_the_file_and_the_setting() {
     folder.write("huge.png", huge);
     for (source, mentions) in [
         ("image = 'cut.png'", &["blocks.logo.image", "cut.png"][..]),
+        ("image = 'cut.jpg'", &["blocks.logo.image", "cut.jpg", "cut off"]),
         ("image = 'cut.svg'", &["blocks.logo.image", "cut.svg"]),
         ("image = 'absent.png'", &["blocks.logo.image", "absent.png"]),
         ("image = 'huge.png'", &["blocks.logo.image", "huge.png", "limit of 100 megapixels"]),
@@ -118,7 +125,7 @@ fn a_mistake_names_the_file_and_the_setting() {
         ("box = [0.6, 0, 0.4, 1]", &["show.toml:2: blocks.logo.box", "left must be less"]),
         ("wrods = 'a'", &["show.toml:2:", "did you mean `blocks.logo.words`"]),
         ("words = 'a'\nimage = 'cut.png'", &["show.toml:3: blocks.logo.image", "not both"]),
-        ("words = 'a'\nfont = 'cut.ttf'", &["blocks.logo.font", "cut.ttf"]),
+        ("words = 'a'\nfont = 'cut.ttf'", &["blocks.logo.font", "cut.ttf", "damaged"]),
         ("fixed = true", &["blocks.logo needs"]),
     ] {
         folder.write("show.toml", format!("[blocks.logo]\n{source}"));
@@ -139,6 +146,22 @@ fn an_svg_loads_nothing_from_outside_itself() {
     assert_eq!(image.pixels[300 * 800 + 400], [0, 0, 255, 255]);
     let said = log(&succeeds(&mut folder.command("render show.toml --backend cpu -o out.svg")));
     assert!(said.contains("outside itself") && !folder.text("out.svg").contains("private"), "{said}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_svg_logo_stays_a_vector_and_looks_the_same_to_librsvg() {
+    let folder = Folder::new();
+    for colour in ["blocks.logo.fixed=true", "blocks.logo.colour=lime"] {
+        let show =
+            format!("{}/version-2/festival.toml --set field.enabled=false --set blocks.logo.box=[0.3,0,1,0.7]", *DATA);
+        for format in ["svg", "png"] {
+            folder.run(&format!("render {show} --set {colour} --size 900x700 --backend cpu -o out.{format}"));
+        }
+        succeeds(&mut folder.tool("rsvg-convert", "-w 900 -h 700 out.svg -o drawn.png"));
+        assert!(!folder.text("out.svg").contains("<image"));
+        folder.image("drawn.png").assert_mostly_matches(&folder.image("out.png"), 60, 0.003, "vector-logo");
+    }
 }
 
 #[test]

@@ -35,6 +35,7 @@ fn a_mistake_names_the_setting_and_the_nearest_font() {
     ] {
         folder.fails(&format!("check --set {setting}"), 1, mentions);
     }
+    folder.fails("check poem --set text.features=smcp,smpc --set text.axes.wdht=75", 0, &["`smpc`", "`wdht`"]);
 }
 
 #[test]

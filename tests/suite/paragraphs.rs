@@ -97,6 +97,17 @@ fn fitted_words_fill_their_box_on_any_canvas_and_stay_whole() {
 }
 
 #[test]
+fn no_fitted_ink_leaves_its_box() {
+    for (words, size) in [("Égypt jig", [900, 700]), ("jfj", [600, 900]), ("ที่นี่ปู่", [900, 300])]
+    {
+        let settings = ["italic=true", "least_size=2", "greatest_size=9000", "leading=0.95", "box=[0.2,0.2,0.8,0.8]"];
+        let edges = Image::of(&mut specimen(words, &settings, size)).ink_box();
+        let shares = [0, 1, 2, 3].map(|side| edges[side] as f32 / size[side % 2] as f32);
+        assert!(shares.iter().all(|share| (0.195..0.805).contains(share)), "{words}: {shares:?}");
+    }
+}
+
+#[test]
 fn the_poem_keeps_verse_whole_and_turns_the_pages_of_a_long_text() {
     let with = |words: &str| {
         let viewport = glyphloom::Viewport::new(1080, 1920).unwrap();
