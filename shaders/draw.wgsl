@@ -16,7 +16,11 @@ struct View {
     stride: u32,
     brightness: f32,
     serial: u32,
-    padding: u32,
+    // The colours of packets' heads; and of calm cells, lines, strong cells and trails.
+    head_ink: u32,
+    cell_inks: vec4u,
+    // A bit for each of the field's tiles that has colours of its own.
+    own_colours: vec4u,
 }
 
 struct Placement {
@@ -33,11 +37,10 @@ struct Placement {
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage, read> ledger: u32;
-// Each takes a texel's channels to a colour.
-@group(0) @binding(2) var<storage, read> dyes: array<mat4x4f>;
+// Each is the colours that a texel's four channels stand for.
+@group(0) @binding(2) var<storage, read> dyes: array<vec4u>;
 @group(1) @binding(0) var<storage, read> cells: array<u32>;
 @group(1) @binding(1) var cell_tiles: texture_2d_array<f32>;
-@group(1) @binding(2) var<storage, read> cell_inks: array<u32>;
 @group(2) @binding(0) var<storage, read> stamps: array<Stamp>;
 @group(2) @binding(1) var<storage, read> placements: array<Placement>;
 @group(2) @binding(2) var atlas: texture_2d_array<f32>;
@@ -48,13 +51,23 @@ fn on_canvas(position: vec4f) -> vec2f {
     return view.origin + unturned(position.xy, view.axis);
 }
 
+// Choosing among five takes no read from memory, as a table by tile would.
+fn cell_ink(tile: u32) -> vec4f {
+    var ink = select(view.cell_inks.x, view.cell_inks.y, tile >= TILE_LINE);
+    ink = select(ink, view.cell_inks.z, tile >= TILE_STRONG);
+    ink = select(ink, view.cell_inks.w, tile >= TILE_TRAIL);
+    ink = select(ink, view.head_ink, tile >= TILE_HEAD);
+    let is_own = (select(view.own_colours.x, view.own_colours.y, tile >= 32u) >> (tile % 32u)) & 1u;
+    return unpack4x8unorm(ink | (is_own * 0xffffffu)).zyxw;
+}
+
 // A pixel's centre is half a pixel from any cell's edge, so a reciprocal finds its cell as surely as dividing would.
 fn ground_colour(pixel: vec2f) -> vec4f {
     let place = floor(pixel * view.per_cell);
     let cell = cells[u32(place.y) * view.stride + u32(place.x)];
     let texel = textureLoad(cell_tiles, vec2u(pixel - place * view.cell), cell_tile(cell), 0);
     let ground = vec4f(view.ground.rgb, 0.0);
-    let difference = texel * unpack4x8unorm(cell_inks[cell_tile(cell)]).zyxw - ground * texel.a;
+    let difference = texel * cell_ink(cell_tile(cell)) - ground * texel.a;
     let colour = ground + difference * (f32(cell_level(cell)) * (1.0 / 256.0));
     return vec4f(colour.rgb * view.brightness, max(colour.a, view.ground.a));
 }
@@ -79,11 +92,8 @@ struct Quad {
     @location(1) @interpolate(flat) bounds: vec4f,
     // The map from subtexels to the atlas: an offset, a scale and a page.
     @location(2) @interpolate(flat) source: vec4f,
-    // The columns of the dye, with the stamp's tint in them.
-    @location(3) @interpolate(flat) first: vec4f,
-    @location(4) @interpolate(flat) second: vec4f,
-    @location(5) @interpolate(flat) third: vec4f,
-    @location(6) @interpolate(flat) fourth: vec4f,
+    @location(3) @interpolate(flat) dye: vec4u,
+    @location(4) @interpolate(flat) tint: vec4f,
 }
 
 @vertex
@@ -96,17 +106,13 @@ fn place_stamp(@builtin(vertex_index) vertex: u32, @builtin(instance_index) inst
     let pixel = stamp.centre + turned(local, stamp.axis);
     let clip = (turned(pixel - view.origin, view.axis) - view.centre) * view.to_clip;
     let per_texel = 1.0 / f32(textureDimensions(atlas).x);
-    let dye = dyes[tile.dye];
-    let tint = unpack4x8unorm(stamp.tint).zyxw;
     return Quad(
         vec4f(select(clip, vec2f(-2.0), stamp.tint == 0u), 0.0, 1.0),
         vec4f(stamp.centre, stamp.axis * (SUBTEXELS / dot(stamp.axis, stamp.axis))),
         vec4f(tile.offset, tile.offset + tile.size - 1.0) * SUBTEXELS,
         vec4f((tile.corner - tile.offset + 0.5) * per_texel, per_texel / SUBTEXELS, f32(tile.page)),
-        dye[0] * tint,
-        dye[1] * tint,
-        dye[2] * tint,
-        dye[3] * tint,
+        dyes[tile.dye],
+        unpack4x8unorm(stamp.tint).zyxw,
     );
 }
 
@@ -117,5 +123,11 @@ fn paint_stamp(quad: Quad) -> @location(0) vec4f {
     let owned = all(subtexel >= quad.bounds.xy) && all(subtexel < quad.bounds.zw);
     let place = quad.source.xy + subtexel * quad.source.z;
     let texel = textureSampleLevel(atlas, bilinear, place, u32(quad.source.w), 0.0) * f32(owned);
-    return mat4x4f(quad.first, quad.second, quad.third, quad.fourth) * texel;
+    let dye = mat4x4f(
+        unpack4x8unorm(quad.dye.x),
+        unpack4x8unorm(quad.dye.y),
+        unpack4x8unorm(quad.dye.z),
+        unpack4x8unorm(quad.dye.w),
+    );
+    return (dye * texel).zyxw * quad.tint;
 }

@@ -58,9 +58,8 @@ pub fn time(bench: &mut Bench) -> Result<[f64; 2]> {
     let target = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
     let cells = gpu.filled("cells", &cells)?;
     let tiles = frame.cells().context("the job has no field")?;
-    let inks = gpu.filled("inks", &frame.cell_inks(tiles))?;
     let tiles = cell_texture(&gpu, tiles)?;
-    let resources = [cells.as_entire_binding(), wgpu::BindingResource::TextureView(&tiles), inks.as_entire_binding()];
+    let resources = [cells.as_entire_binding(), wgpu::BindingResource::TextureView(&tiles)];
     let field = gpu.bind(&pipeline.get_bind_group_layout(1), resources);
     let in_compute = super::median_ms(15, || {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());

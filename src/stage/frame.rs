@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 
 use super::Lattice;
 use crate::{
-    atlas::{Atlas, Dye},
+    atlas::{Art, Atlas, Dye},
     colour::{self, Colour, Pixel},
     kernel::{Glyph, Miss, Params, Pointer, Stamp, TILE_COUNT},
     scene::{CellTiles, Sheet},
@@ -98,14 +98,14 @@ impl Frame {
         colour::pack([red, green, blue, 0.0])
     }
 
-    /// What each of the field's tiles is multiplied by.
+    /// What a tile of the field is multiplied by, unless it has colours of its own.
+    pub fn cell_ink(&self, dye: u32) -> Pixel {
+        let Colour([red, green, blue]) = self.dyes[dye as usize].colours[0];
+        Pixel::from_be_bytes([if self.field_adds_light { 0 } else { u8::MAX }, red, green, blue])
+    }
+
     pub fn cell_inks(&self, tiles: &CellTiles) -> [Pixel; TILE_COUNT as usize] {
-        let alpha = if self.field_adds_light { 0 } else { u8::MAX };
-        std::array::from_fn(|tile| {
-            let art = &tiles.art[tile];
-            let Colour([red, green, blue]) =
-                if art.has_own_colours() { Colour::WHITE } else { self.dyes[art.look.dye as usize].colours[0] };
-            Pixel::from_be_bytes([alpha, red, green, blue])
-        })
+        let ink = |art: &Art| self.cell_ink(if art.has_own_colours() { Dye::WHITE_NUMBER } else { art.look.dye });
+        std::array::from_fn(|tile| ink(&tiles.art[tile]))
     }
 }

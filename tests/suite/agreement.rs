@@ -31,6 +31,7 @@ fn every_simd_level_at_awkward_sizes_and_scales() {
     for level in levels() {
         for (recipe, width, height, scale) in [
             ("hero field.readout=true cloth.columns=33 cloth.rows=7", 641, 333, 1.0),
+            ("swarm cells.digits=0🍊 cells.calm=🍋", 333, 200, 1.0),
             ("paper field.packets=1001 cloth.columns=31 cloth.rows=10", 1013, 701, 1.75),
             ("curtain cloth.columns=65 cloth.rows=17 field.enabled=true", 517, 259, 0.6),
         ] {

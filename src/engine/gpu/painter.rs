@@ -15,9 +15,10 @@ use super::{
 };
 use crate::{
     atlas::Atlas,
-    colour::Pixel,
+    colour::{self, Pixel},
     engine::Place,
-    kernel::{Blit, Stamp, TILE_COUNT, View, blit, draw::bind_groups},
+    kernel::{Blit, Stamp, View, blit, draw::bind_groups},
+    scene::dyes,
     scene::{CellTiles, Region},
     stage::{Frame, Layer},
 };
@@ -90,7 +91,6 @@ struct BoundLayer {
 struct Ground {
     tiles: Arc<CellTiles>,
     cells: wgpu::Buffer,
-    inks: Mirror<Pixel>,
     group: bind_groups::BindGroup1,
 }
 
@@ -99,7 +99,7 @@ pub struct Painter {
     picture_group: wgpu::BindGroup,
     sampler: wgpu::Sampler,
     /// Two matrices for each dye: for tiles of shares, and for those with their own colours.
-    dyes: Mirror<[[[f32; 4]; 4]; 2]>,
+    dyes: Mirror<[[Pixel; 4]; 2]>,
     stamps: Mirror<Stamp>,
     ground: Option<Ground>,
     layers: Vec<BoundLayer>,
@@ -144,7 +144,8 @@ impl Painter {
             self.dyes = Mirror::new(&commands.gpu, "dyes", frame.dyes.len())?;
             self.canvas_group = bind_canvas(commands, &self.dyes.buffer);
         }
-        let matrices: Vec<_> = frame.dyes.iter().map(|dye| [false, true].map(|own| dye.matrix(own))).collect();
+        let matrices: Vec<_> =
+            frame.dyes.iter().map(|dye| [false, true].map(|own| dye.matrix(own).map(colour::pack))).collect();
         self.dyes.update(commands, &matrices);
         if !self.stamps.holds(frame.stamps.len()) {
             self.stamps = Mirror::new(&commands.gpu, "stamps", frame.stamps.capacity())?;
@@ -157,8 +158,7 @@ impl Painter {
             let (atlas, stamps, range) = match layer {
                 Layer::Cells(tiles) => {
                     let same = earlier_ground.take().filter(|it| Arc::ptr_eq(&it.tiles, tiles) && it.cells == *cells);
-                    let ground = self.ground.insert(same.map_or_else(|| Ground::new(&commands.gpu, cells, tiles), Ok)?);
-                    ground.inks.update(commands, &frame.cell_inks(tiles));
+                    self.ground = Some(same.map_or_else(|| Ground::new(&commands.gpu, cells, tiles), Ok)?);
                     continue;
                 }
                 Layer::Stamps { atlas, range, .. } => {
@@ -256,11 +256,9 @@ impl Painter {
 impl Ground {
     fn new(gpu: &Gpu, cells: &wgpu::Buffer, tiles: &Arc<CellTiles>) -> Result<Self> {
         let cell_tiles = &cell_texture(gpu, tiles)?;
-        let inks = Mirror::new(gpu, "inks", TILE_COUNT as usize)?;
-        let cell_inks = inks.buffer.as_entire_buffer_binding();
-        let bindings = bind_groups::BindGroupLayout1 { cells: cells.as_entire_buffer_binding(), cell_tiles, cell_inks };
+        let bindings = bind_groups::BindGroupLayout1 { cells: cells.as_entire_buffer_binding(), cell_tiles };
         let group = bind_groups::BindGroup1::from_bindings(&gpu.device, bindings);
-        Ok(Self { tiles: tiles.clone(), cells: cells.clone(), inks, group })
+        Ok(Self { tiles: tiles.clone(), cells: cells.clone(), group })
     }
 }
 
@@ -280,6 +278,8 @@ pub fn view_of(frame: &Frame, source: Region, place: &Place, opaque: bool) -> Vi
     let [red, green, blue, _] = frame.background.channels();
     let cell = frame.cells().map_or([1.0; 2], |tiles| tiles.size.map(|side| side as f32));
     let corner = place.source_offset([0.0; 2]);
+    let art = frame.cells().map_or(&[][..], |tiles| &tiles.art);
+    let own_colours = art.iter().rev().fold(0, |bits, art| bits << 1 | u64::from(art.has_own_colours()));
     View {
         ground: [red, green, blue, f32::from(opaque)],
         origin: [0, 1].map(|axis| source.centre()[axis] + corner[axis]),
@@ -290,6 +290,9 @@ pub fn view_of(frame: &Frame, source: Region, place: &Place, opaque: bool) -> Vi
         per_cell: cell.map(f32::recip),
         stride: frame.params.field.stride,
         brightness: frame.brightness,
+        head_ink: frame.cell_ink(dyes::HEAD),
+        cell_inks: [dyes::CALM, dyes::LINE, dyes::STRONG, dyes::TRAIL].map(|dye| frame.cell_ink(dye)),
+        own_colours: [own_colours as u32, (own_colours >> 32) as u32, 0, 0],
         ..View::zeroed()
     }
 }
