@@ -36,6 +36,15 @@ fn allocations_in(bench: &mut Bench, frames: u32) -> Result<usize> {
     Ok(count)
 }
 
+fn bytes_allocated_to_open(phrase: &str, length: usize) -> Result<usize> {
+    let words = phrase.repeat(length.div_ceil(phrase.len()));
+    let region = Region::new(ALLOCATOR);
+    for preset in ["hero", "poem"] {
+        Player::new(Show::open(preset)?.set("text.words", &words)?, Viewport::new(640, 360)?, Backend::Cpu)?;
+    }
+    Ok(region.change().bytes_allocated / 2)
+}
+
 fn start(show: Show) -> Result<Bench> {
     Bench::new(Player::new(show, Viewport::new(1920, 1080)?, Backend::Cpu)?)
 }
@@ -60,6 +69,14 @@ fn frames_allocate_nothing_and_memory_stays_flat() -> Result<()> {
     bench.player.input(Event::Solve);
     assert_eq!(allocations_in(&mut bench, 200)?, 0, "while the mark changes");
     assert!(bench.player.stage.is_solved());
+
+    for phrase in ["วันนี้อากาศดีมากเราจะไปเดินเล่น", "كلكلمة", "这里的每个字", "word"]
+    {
+        // The first run loads the fonts.
+        let [_, short, long] = [1, 200_000, 1_600_000].map(|bytes| bytes_allocated_to_open(phrase, bytes));
+        let per_byte = (long? as f64 - short? as f64) / 1_400_000.0;
+        ensure!(per_byte < 20.0, "{phrase} with no spaces takes {per_byte} bytes for each of its own");
+    }
 
     let (folder, viewport) = (tempfile::tempdir()?, Viewport::new(320, 200)?);
     let path = folder.path().join("show.toml");

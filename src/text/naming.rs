@@ -58,7 +58,7 @@ pub fn faces_named<'a>(fonts: &'a Database, name: &str) -> Vec<&'a FaceInfo> {
     found.into_iter().find(|faces| !faces.is_empty()).unwrap_or_default()
 }
 
-/// The nearest face, much as CSS chooses. A built-in one wins a tie, so that no installed copy changes a picture.
+/// The nearest face, much as CSS chooses. Built-in faces come first, so that no installed copy changes a picture.
 pub fn nearest<'a>(faces: impl IntoIterator<Item = &'a FaceInfo>, cut: Cut) -> Option<&'a FaceInfo> {
     faces.into_iter().min_by_key(|face| {
         let is_other_slant = (face.style != fontdb::Style::Normal) != cut.italic;
@@ -67,7 +67,7 @@ pub fn nearest<'a>(faces: impl IntoIterator<Item = &'a FaceInfo>, cut: Cut) -> O
         // Of optical sizes, such as `EBGaramond08` and `EBGaramond12`, the larger is the one for text.
         let name = (face.post_script_name.len(), Reverse(&face.post_script_name));
         let width = face.stretch.to_number().abs_diff(fontdb::Stretch::Normal.to_number());
-        (width, is_other_slant, face.weight.0.abs_diff(cut.weight), is_wrong_side, is_installed, name)
+        (is_installed, width, is_other_slant, face.weight.0.abs_diff(cut.weight), is_wrong_side, name)
     })
 }
 

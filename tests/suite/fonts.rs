@@ -61,6 +61,20 @@ fn italics_features_and_tracking_change_the_line() {
 }
 
 #[test]
+fn an_installed_italic_does_not_replace_the_built_in_face() {
+    let folder = Folder::new();
+    folder.write("fonts/oblique.ttf", dejavu::sans_mono::bold_oblique());
+    folder.write("fonts.conf", format!("<fontconfig><dir>{}</dir></fontconfig>", folder.path("fonts").display()));
+    let render = |options: &str| {
+        let mut command =
+            folder.command(&format!("render cloth --set text.italic=true {options} --size 320x200 --backend cpu -o -"));
+        succeeds(command.env("FONTCONFIG_FILE", folder.path("fonts.conf"))).stdout
+    };
+    // Looking for the fallback scans the installed fonts.
+    assert!(render("") == render("--set text.fallback=DejaVuSansMono-BoldOblique"));
+}
+
+#[test]
 fn woff_and_woff2_equal_the_font_that_they_hold() {
     let folder = Folder::new();
     let font = dejavu::serif::regular();

@@ -30,12 +30,15 @@ pub fn from_network(key: &str, value: Value) -> Result<Edit> {
 }
 
 /// What a show costs to draw, with the most of each that any machine keeps up with.
-fn weigh(settings: &Settings, cloth: Option<Hanging>, viewport: Viewport) -> [(&'static str, f64, f64); 4] {
+fn weigh(settings: &Settings, cloth: Option<Hanging>, viewport: Viewport) -> [(&'static str, f64, f64); 5] {
     let field = settings.field.enabled.then(|| field_rules(settings, viewport, None));
     let particles = cloth.map_or(0.0, |cloth| f64::from(cloth.grid[0] * cloth.grid[1]));
     let glyph = settings.text.size * settings.cloth.cell_height + 2.0 * settings.ink.glow;
     let glyph = glyph * cloth.map_or(0.0, |cloth| cloth.zoom) * viewport.scale;
+    let of_block = |block: &toml::Value| block.get("least_size")?.clone().try_into::<f64>().ok();
+    let least_type = settings.blocks.values().filter_map(of_block).fold(settings.text.least_size, f64::max);
     [
+        ("pixels of type", least_type, 1024.0),
         ("particles and passes", particles * f64::from(settings.cloth.passes.max(10)), 1e6),
         ("packets", field.map_or(0.0, |field| field.packets.into()), 1e5),
         ("cells", field.map_or(0.0, |field| f64::from(field.grid[0]) * f64::from(field.grid[1])), 5e5),
