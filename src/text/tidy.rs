@@ -98,7 +98,10 @@ fn composed(text: String) -> Result<String> {
         marks = if is_combining_mark(*character) { marks + 1 } else { 0 };
         marks <= MOST_MARKS
     };
-    let spelled_out =
-        LIGATURES.fold(text, |text, ligature| text.replace(ligature, &ligature.nfkc().collect::<String>()));
-    Ok(spelled_out.nfc().filter(not_flooding).collect())
+    let spell_out = |text: String, ligature: char| {
+        if text.contains(ligature) { text.replace(ligature, &ligature.nfkc().collect::<String>()) } else { text }
+    };
+    let mut composed = String::with_capacity(text.len());
+    composed.extend(LIGATURES.fold(text, spell_out).nfc().filter(not_flooding));
+    Ok(composed)
 }
