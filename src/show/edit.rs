@@ -56,8 +56,8 @@ impl Edit {
         }
         let setting = schema::validate(key, &value)?;
         let fault = |problem: &str| Fault { key: key.into(), problem: problem.into() };
-        let sides =
-            value.clone().try_into::<[f64; 4]>().ok().filter(|_| key.ends_with(".box") || key.ends_with(".crop"));
+        let is_rectangle = key.ends_with(".box") || key.ends_with(".crop");
+        let sides = is_rectangle.then(|| value.clone().try_into::<[f64; 4]>().ok()).flatten();
         if sides.is_some_and(|[left, top, right, bottom]| left >= right || top >= bottom) {
             return Err(fault("left must be less than right, and top less than bottom"));
         }
