@@ -11,10 +11,45 @@ use std::{
 use wgsl_to_wgpu::{Module, ModulePath, TypePath, WriteOptions};
 
 /// Each shader module, as the files that are joined to make it.
-const MODULES: [(&str, &[&str]); 4] = [
+const MODULES: [(&str, &[&str]); 7] = [
     ("field", &["types", "dispatch", "flow", "packets", "field"]),
-    ("cloth", &["types", "dispatch", "flow", "cloth", "relax", "glyphs", "carry_cloth"]),
-    ("draw", &["types", "raster", "draw"]),
+    (
+        "threads",
+        &[
+            "types",
+            "dispatch",
+            "flow",
+            "flat",
+            "eye",
+            "pins",
+            "fabric",
+            "cloth",
+            "relax",
+            "carry_cloth",
+            "shown",
+            "glyphs",
+        ],
+    ),
+    (
+        "fabric",
+        &[
+            "types",
+            "dispatch",
+            "flow",
+            "deep",
+            "eye",
+            "pins",
+            "fabric",
+            "cloth",
+            "relax",
+            "carry_cloth",
+            "shown",
+            "knots",
+        ],
+    ),
+    ("surface", &["types", "dispatch", "eye", "surface"]),
+    ("draw", &["types", "raster", "view", "draw"]),
+    ("print", &["types", "raster", "view", "print"]),
     ("blit", &["raster", "blit"]),
 ];
 

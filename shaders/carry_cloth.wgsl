@@ -1,7 +1,7 @@
 // Carries a cloth's motion over to one of another shape. Twin of src/engine/cpu/carry.rs.
 
 @group(3) @binding(0) var<uniform> carry: Carry;
-@group(3) @binding(1) var<storage, read> earlier_positions: array<vec2f>;
+@group(3) @binding(1) var<storage, read> earlier_positions: array<Position>;
 @group(3) @binding(2) var<storage, read> earlier_motions: array<Motion>;
 
 // The particle of another grid that lies at the same share of the way across and down.
@@ -31,16 +31,17 @@ fn carry_cloth(@builtin(global_invocation_id) id: vec3u) {
     if particle >= grid.x * grid.y {
         return;
     }
-    var at = rest(particle);
-    var motion = Motion(at, 0.0, 0u);
+    var at = vec3f(rest(particle), 0.0);
+    var previous = at;
+    var energy = 0.0;
     if carry.stretch > 0.0 {
         let place = counterpart(particle, grid, carry.grid);
         let earlier = place.y * carry.grid.x + place.x;
-        let resting = vec2f(place) * carry.pitch;
-        motion.previous += (earlier_motions[earlier].previous - resting) * carry.stretch;
-        motion.energy = earlier_motions[earlier].energy;
-        at += (earlier_positions[earlier] - resting) * carry.stretch;
+        let resting = vec3f(vec2f(place) * carry.pitch, 0.0);
+        at += (deep(earlier_positions[earlier]) - resting) * carry.stretch;
+        previous += (deep(previous_of(earlier_motions[earlier])) - resting) * carry.stretch;
+        energy = earlier_motions[earlier].energy;
     }
-    positions[particle] = at;
-    motions[particle] = motion;
+    positions[particle] = placed(at);
+    motions[particle] = Motion(previous.xy, energy, previous.z);
 }

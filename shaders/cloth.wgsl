@@ -1,16 +1,16 @@
 // Grabs, forces, Verlet integration and the tether. Twin of src/engine/cpu/{grab,cloth}.rs.
 // A step is `grab` if a pointer has just pressed, then `integrate`, then one to five rounds of `relax`.
+// These kernels are built twice: after flat.wgsl for threads, and after deep.wgsl for fabric.
 
 // Two copies of the cloth, because tiles read each other's edges. Between steps it is in the first.
-@group(1) @binding(0) var<storage, read_write> positions: array<vec2f>;
+@group(1) @binding(0) var<storage, read_write> positions: array<Position>;
 @group(1) @binding(1) var<storage, read_write> motions: array<Motion>;
 @group(1) @binding(2) var<storage, read_write> holds: Holds;
 
 const NO_PARTICLE: u32 = 0xffffffffu;
 
-fn rest(particle: u32) -> vec2f {
-    let cloth = params.cloth;
-    return vec2f(f32(particle % cloth.grid.x) * cloth.cell.x, f32(particle / cloth.grid.x) * cloth.tether);
+fn previous_of(motion: Motion) -> Position {
+    return placed(vec3f(motion.previous, motion.previous_depth));
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -21,9 +21,13 @@ fn grab(@builtin(global_invocation_id) id: vec3u) {
     if particle >= cloth.grid.x * cloth.grid.y {
         return;
     }
+    var at = positions[particle].xy;
+    if has_depth {
+        at = seen(deep(positions[particle]));
+    }
     for (var index = 0u; index < params.pointer_count; index++) {
         let pointer = params.pointers[index];
-        let away = positions[particle] - (pointer.at - cloth.origin);
+        let away = at - (pointer.at - cloth.origin);
         let squared = dot(away, away);
         if pointer.grip == GRIP_PRESS && squared < cloth.grab_radius_squared {
             let farness = min(u32(squared * cloth.grab_levels), NEARNESS_LEVELS - 1u);
@@ -53,25 +57,34 @@ fn hold() -> f32 {
     return slack;
 }
 
-fn push(away: vec2f) -> vec2f {
+// Threads part round a pointer, and a fabric sinks under it.
+fn push(away: vec2f) -> vec3f {
     let cloth = params.cloth;
     let squared = dot(away, away);
-    if squared >= cloth.push_radius_squared || squared <= 1.0 {
-        return vec2f(0.0);
+    if squared >= cloth.push_radius_squared || (squared <= 1.0 && !has_depth) {
+        return vec3f(0.0);
     }
-    let depth = (cloth.push_radius_squared - squared) / (cloth.push_radius_squared * PUSH_SPAN);
-    return away * (ease(depth) * cloth.push_strength / sqrt(squared));
+    let nearness = (cloth.push_radius_squared - squared) / (cloth.push_radius_squared * PUSH_SPAN);
+    let strength = ease(nearness) * cloth.push_strength;
+    if has_depth {
+        return vec3f(away * (PRESS_SPREAD / sqrt(cloth.push_radius_squared)), -1.0) * strength;
+    }
+    return vec3f(away * (strength / sqrt(squared)), 0.0);
 }
 
 // The noise is read where a particle rests, folded back into the canvas where the cloth is larger.
-fn wind(resting: vec2f) -> vec2f {
+fn wind(resting: vec2f) -> vec3f {
     let cloth = params.cloth;
     let laps = (resting + cloth.origin) / (2.0 * params.flow.extent);
     let pair = noise_pair(abs(laps - round(laps)) * 2.0 * params.flow.extent);
     let gust = sine(resting.x * cloth.gust_frequency - cloth.gust_phase + pair.x);
     let force = drift(pair) * (cloth.wind * (1.0 + cloth.gust * gust));
     let strongest = max(min(resting.x - cloth.room.x, cloth.room.y - resting.x), 0.0) * cloth.shelter;
-    return vec2f(clamp(force.x, -strongest, strongest), force.y);
+    var pressure = 0.0;
+    if has_depth {
+        pressure = billow(resting, pair);
+    }
+    return vec3f(clamp(force.x, -strongest, strongest), force.y, pressure);
 }
 
 fn energy_after(energy: f32, velocity: vec2f) -> f32 {
@@ -86,37 +99,45 @@ fn integrate(@builtin(global_invocation_id) id: vec3u) {
     if particle >= cloth.grid.x * cloth.grid.y {
         return;
     }
-    let at = positions[particle];
+    let at = deep(positions[particle]);
     let motion = motions[particle];
-    let velocity = at - motion.previous;
-    let resting = rest(particle);
-    var force = vec2f(0.0, cloth.gravity);
+    let velocity = at - deep(previous_of(motion));
+    let cell = cell_of(particle);
+    var force = vec3f(cloth.stream, cloth.gravity, 0.0);
     if cloth.wind > 0.0 {
-        force += wind(resting);
+        force += wind(rest(particle));
+    }
+    var slack = 0.0;
+    var point = at.xy;
+    if has_depth {
+        force += bending(particle) + memory(at, cell);
+        point = seen(at);
+    } else {
+        slack = hold();
     }
     var hand = vec3f(0.0);
     for (var index = 0u; index < params.pointer_count; index++) {
         let pointer = params.pointers[index];
         if pointer.push > 0.0 {
-            force += push(at - (pointer.at - cloth.origin)) * pointer.push;
+            force += push(point - (pointer.at - cloth.origin)) * pointer.push;
         }
         if pointer.blow * cloth.wind_vortex > 0.0 {
-            force += vortex(pointer, at + cloth.origin) * (pointer.blow * cloth.wind_vortex);
+            force += vec3f(vortex(pointer, point + cloth.origin) * (pointer.blow * cloth.wind_vortex), 0.0);
         }
         if held_by(pointer) == particle {
             hand = vec3f(pointer.at - cloth.origin, 1.0);
         }
     }
-    var next = at + (velocity * cloth.damping + force);
-    let pin = vec2f(resting.x, 0.0);
-    let reach = resting.y + hold();
-    let span = distance(next, pin);
-    if span > reach {
-        next = pin + (next - pin) / span * reach;
-    }
-    if particle < cloth.grid.x {
+    var next = tethered(at + (velocity * cloth.damping * vec3f(1.0, 1.0, DEPTH_DAMPING) + force), cell, slack);
+    if is_pinned(cell) {
+        let pin = gathered(cell);
         next = select(pin, pin + (at - pin) * RAIL_KEEP, distance(at, pin) > SETTLED);
     }
-    positions[relax_round.source + particle] = select(next, hand.xy, hand.z > 0.0);
-    motions[particle] = Motion(at, energy_after(motion.energy, velocity), 0u);
+    if hand.z > 0.0 && !has_depth {
+        next = hand;
+    } else if hand.z > 0.0 && !is_pinned(cell) {
+        next = lifted(hand.xy, at.z, particle);
+    }
+    positions[relax_round.source + particle] = placed(next);
+    motions[particle] = Motion(at.xy, energy_after(motion.energy, velocity.xy), at.z);
 }

@@ -2,27 +2,6 @@
 // Fragments find their texel from their own pixel position, not from interpolated corners, so every region of a
 // canvas and every piece of a large shape agree exactly along their edges.
 
-struct View {
-    ground: vec4f,
-    // The pixel of the canvas at the target's corner, and where the canvas's x axis points in the target.
-    origin: vec2f,
-    axis: vec2f,
-    // The centre of the part of the target that is painted, and the map from there to clip space.
-    centre: vec2f,
-    to_clip: vec2f,
-    // A cell's size, and its reciprocal.
-    cell: vec2f,
-    per_cell: vec2f,
-    stride: u32,
-    brightness: f32,
-    serial: u32,
-    // The colours of packets' heads; and of calm cells, lines, strong cells and trails.
-    head_ink: u32,
-    cell_inks: vec4u,
-    // A bit for each of the field's tiles that has colours of its own.
-    own_colours: vec4u,
-}
-
 struct Placement {
     // The tile's corner from the stamp's centre, and in its page of the atlas.
     offset: vec2f,
@@ -35,7 +14,6 @@ struct Placement {
     padding: u32,
 }
 
-@group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage, read> ledger: u32;
 // Each is the colours that a texel's four channels stand for.
 @group(0) @binding(2) var<storage, read> dyes: array<vec4u>;
@@ -45,11 +23,6 @@ struct Placement {
 @group(2) @binding(1) var<storage, read> placements: array<Placement>;
 @group(2) @binding(2) var atlas: texture_2d_array<f32>;
 @group(2) @binding(3) var bilinear: sampler;
-
-// A panel is only ever turned by quarters, so this is exact.
-fn on_canvas(position: vec4f) -> vec2f {
-    return view.origin + unturned(position.xy, view.axis);
-}
 
 // Choosing among five takes no read from memory, as a table by tile would.
 fn cell_ink(tile: u32) -> vec4f {
@@ -104,10 +77,9 @@ fn place_stamp(@builtin(vertex_index) vertex: u32, @builtin(instance_index) inst
     // A quarter of a texel beyond the outer texels' centres keeps the rasteriser's rounding out of it.
     let local = tile.offset + 0.25 + vec2f(vec2u(vertex & 1u, vertex >> 1u)) * (tile.size - 0.5);
     let pixel = stamp.centre + turned(local, stamp.axis);
-    let clip = (turned(pixel - view.origin, view.axis) - view.centre) * view.to_clip;
     let per_texel = 1.0 / f32(textureDimensions(atlas).x);
     return Quad(
-        vec4f(select(clip, vec2f(-2.0), stamp.tint == 0u), 0.0, 1.0),
+        vec4f(select(in_clip_space(pixel), vec2f(-2.0), stamp.tint == 0u), 0.0, 1.0),
         vec4f(stamp.centre, stamp.axis * (SUBTEXELS / dot(stamp.axis, stamp.axis))),
         vec4f(tile.offset, tile.offset + tile.size - 1.0) * SUBTEXELS,
         vec4f((tile.corner - tile.offset + 0.5) * per_texel, per_texel / SUBTEXELS, f32(tile.page)),

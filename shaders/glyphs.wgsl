@@ -1,22 +1,7 @@
 // A stamp for each glyph on the cloth. Twin of src/engine/cpu/glyphs.rs.
 
-@group(2) @binding(0) var<storage, read> glyphs: array<Glyph>;
-@group(2) @binding(1) var<storage, read_write> stamps: array<Stamp>;
-@group(2) @binding(2) var<storage, read> misses: array<Miss>;
-
-// What a loop has taken off a particle so far.
-fn closing(particle: u32) -> Miss {
-    let share = params.ink.closing;
-    if share == 0.0 {
-        return Miss();
-    }
-    return Miss(misses[particle].place * share, misses[particle].energy * share, 0u);
-}
-
-fn shown(particle: u32) -> vec2f {
-    let previous = motions[particle].previous;
-    return previous + (positions[particle] - previous) * params.ink.between - closing(particle).place;
-}
+@group(2) @binding(1) var<storage, read> glyphs: array<Glyph>;
+@group(2) @binding(2) var<storage, read_write> stamps: array<Stamp>;
 
 // The place `along` of the way from a particle to the next in its row.
 fn on_row(column: u32, row: u32, along: f32) -> vec2f {

@@ -14,14 +14,12 @@
 // so tiles overlap by a halo and store only what lies inside it. Keeping the whole tile in workgroup memory was
 // rejected: 16 KiB would hold half as many particles, and every sweep would read and write them all.
 
-var<workgroup> handed: array<array<vec2f, WORKGROUP>, 7>;
-
 // A block's columns are its top left, top right, bottom left and bottom right particles.
 struct Blocks {
-    nw: mat4x2f,
-    ne: mat4x2f,
-    sw: mat4x2f,
-    se: mat4x2f,
+    nw: Block,
+    ne: Block,
+    sw: Block,
+    se: Block,
 }
 
 struct Window {
@@ -32,19 +30,25 @@ struct Window {
     mobile: u32,
 }
 
+const FIRST_ROW: u32 = 0x1fu;
+const FIRST_COLUMN: u32 = 0x108421u;
+
 fn window_at(corner: vec2u) -> Window {
     let grid = params.cloth.grid;
     var columns = 0u;
     var rows = 0u;
-    var free_rows = 0u;
+    var pins = 0u;
     for (var line = 0u; line < 5u; line++) {
         // Column or row -1 wraps round to a large number, and so lies outside.
         let inside = corner + line < grid;
         columns |= u32(inside.x) << line;
         rows |= u32(inside.y) << (line * 5u);
-        free_rows |= u32(inside.y && corner.y + line > 0u) << (line * 5u);
+        // The window's first row is the one above the cloth wherever it holds the top row.
+        pins |= u32(corner.y + 1u == 0u && has_top_pin(corner.x + line)) << (line + 5u);
+        pins |= (u32(is_pinned_column(corner.x + line)) * FIRST_COLUMN) << line;
+        pins |= (u32(is_pinned_row(corner.y + line)) * FIRST_ROW) << (line * 5u);
     }
-    var mobile = columns * free_rows;
+    var mobile = (columns * rows) & ~pins;
     for (var index = 0u; index < params.pointer_count; index++) {
         let particle = held_by(params.pointers[index]);
         if particle != NO_PARTICLE {
@@ -64,12 +68,12 @@ fn block_flags(mask: u32, place: vec2u) -> vec4<bool> {
     return (vec4u(mask >> (place.y * 5u + place.x)) & vec4u(1u, 2u, 32u, 64u)) != vec4u(0u);
 }
 
-fn load_block(window: Window, place: vec2u) -> mat4x2f {
+fn load_block(window: Window, place: vec2u) -> Block {
     let at = relax_round.source + select(vec4u(0u), block_particles(window, place), block_flags(window.present, place));
-    return mat4x2f(positions[at.x], positions[at.y], positions[at.z], positions[at.w]);
+    return Block(positions[at.x], positions[at.y], positions[at.z], positions[at.w]);
 }
 
-fn store_block(block: mat4x2f, window: Window, place: vec2u, owned: u32) {
+fn store_block(block: Block, window: Window, place: vec2u, owned: u32) {
     let at = relax_round.destination + block_particles(window, place);
     let stored = block_flags(window.present & owned, place);
     if stored.x {
@@ -87,28 +91,36 @@ fn store_block(block: mat4x2f, window: Window, place: vec2u, owned: u32) {
 }
 
 // Half of what brings a link back into its band.
-fn correction(link: vec2f, band: vec2f) -> vec2f {
+fn correction(link: Position, band: vec2f) -> Position {
     let squared = dot(link, link);
     if squared == 0.0 || (squared >= band.x * band.x && squared <= band.y * band.y) {
-        return vec2f(0.0);
+        return Position(0.0);
     }
     let span = sqrt(squared);
     return link * ((clamp(span, band.x, band.y) - span) / span * 0.5);
 }
 
-// Neighbours that have swapped are free to pass each other again, and are not hurried while they part: that push
+// Threads that have swapped are free to pass each other again, and are not hurried while they part: that push
 // would keep a glyph on the hem whirling for ever.
-fn across_correction(link: vec2f, left: u32) -> vec2f {
+fn across_correction(link: Position, left: u32) -> Position {
     var band = params.cloth.across_band;
-    if dot(link, link) < band.x * band.x && any(link != vec2f(0.0)) {
+    if !has_depth && dot(link, link) < band.x * band.x && any(link != Position(0.0)) {
         let before = motions[left + 1u].previous.x - motions[left].previous.x;
         band.x = select(band.x, 0.0, link.x < 0.0 || link.x - params.cloth.parting > before);
     }
     return correction(link, band);
 }
 
-// Relaxes the four links inside a block: down, then across. A link with an end outside the cloth has no length.
-fn relax_block(block: mat4x2f, window: Window, place: vec2u) -> mat4x2f {
+// The diagonals, which keep a fabric from shearing.
+fn brace(block: Block, present: vec4f, mobility: vec4f) -> Block {
+    let band = vec2f(0.0, length(pitch()) * SHEAR);
+    let falling = correction((block[3] - block[0]) * (present.x * present.w), band);
+    let rising = correction((block[2] - block[1]) * (present.y * present.z), band);
+    return block + Block(-falling * mobility.x, -rising * mobility.y, rising * mobility.z, falling * mobility.w);
+}
+
+// Relaxes the links inside a block: down, then across. A link with an end outside the cloth has no length.
+fn relax_block(block: Block, window: Window, place: vec2u) -> Block {
     let present = vec4f(block_flags(window.present, place));
     let mobility = vec4f(block_flags(window.mobile, place));
     let particles = select(vec4u(0u), block_particles(window, place), block_flags(window.present, place));
@@ -120,7 +132,11 @@ fn relax_block(block: mat4x2f, window: Window, place: vec2u) -> mat4x2f {
     let d = block[3] + right * mobility.w;
     let top = across_correction((b - a) * (present.x * present.y), particles.x);
     let bottom = across_correction((d - c) * (present.z * present.w), particles.z);
-    return mat4x2f(a - top * mobility.x, b + top * mobility.y, c - bottom * mobility.z, d + bottom * mobility.w);
+    let relaxed = Block(a - top * mobility.x, b + top * mobility.y, c - bottom * mobility.z, d + bottom * mobility.w);
+    if has_depth {
+        return brace(relaxed, present, mobility);
+    }
+    return relaxed;
 }
 
 // `inset` is where the patch starts in its window: 1 for an even sweep, and 0 for an odd one.
@@ -133,8 +149,8 @@ fn sweep(blocks: Blocks, window: Window, inset: u32) -> Blocks {
     );
 }
 
-// A thread, then those to its left, above it, and both. They wrap round the tile, so that each slot of `handed` has
-// one thread at each end.
+// A thread, then those to its left, above it, and both. They wrap round the tile, so that each slot that is given
+// has one thread at each end.
 fn neighbours(thread: u32) -> vec4u {
     let patches = relax_round.patches;
     let own = vec2u(thread % patches.x, thread / patches.x);
@@ -144,37 +160,37 @@ fn neighbours(thread: u32) -> vec4u {
 }
 
 fn to_odd(even: Blocks, threads: vec4u) -> Blocks {
-    handed[0][threads.x] = even.ne[1];
-    handed[1][threads.x] = even.ne[3];
-    handed[2][threads.x] = even.se[1];
-    handed[3][threads.x] = even.sw[2];
-    handed[4][threads.x] = even.sw[3];
-    handed[5][threads.x] = even.se[2];
-    handed[6][threads.x] = even.se[3];
+    give(0u, threads.x, even.ne[1]);
+    give(1u, threads.x, even.ne[3]);
+    give(2u, threads.x, even.se[1]);
+    give(3u, threads.x, even.sw[2]);
+    give(4u, threads.x, even.sw[3]);
+    give(5u, threads.x, even.se[2]);
+    give(6u, threads.x, even.se[3]);
     workgroupBarrier();
     return Blocks(
-        mat4x2f(handed[6][threads.w], handed[3][threads.z], handed[0][threads.y], even.nw[0]),
-        mat4x2f(handed[4][threads.z], handed[5][threads.z], even.nw[1], even.ne[0]),
-        mat4x2f(handed[1][threads.y], even.nw[2], handed[2][threads.y], even.sw[0]),
-        mat4x2f(even.nw[3], even.ne[2], even.sw[1], even.se[0]),
+        Block(take(6u, threads.w), take(3u, threads.z), take(0u, threads.y), even.nw[0]),
+        Block(take(4u, threads.z), take(5u, threads.z), even.nw[1], even.ne[0]),
+        Block(take(1u, threads.y), even.nw[2], take(2u, threads.y), even.sw[0]),
+        Block(even.nw[3], even.ne[2], even.sw[1], even.se[0]),
     );
 }
 
 // Each particle goes back through the slot that it came by, so one barrier is enough.
 fn to_even(odd: Blocks, threads: vec4u) -> Blocks {
-    handed[0][threads.y] = odd.nw[2];
-    handed[1][threads.y] = odd.sw[0];
-    handed[2][threads.y] = odd.sw[2];
-    handed[3][threads.z] = odd.nw[1];
-    handed[4][threads.z] = odd.ne[0];
-    handed[5][threads.z] = odd.ne[1];
-    handed[6][threads.w] = odd.nw[0];
+    give(0u, threads.y, odd.nw[2]);
+    give(1u, threads.y, odd.sw[0]);
+    give(2u, threads.y, odd.sw[2]);
+    give(3u, threads.z, odd.nw[1]);
+    give(4u, threads.z, odd.ne[0]);
+    give(5u, threads.z, odd.ne[1]);
+    give(6u, threads.w, odd.nw[0]);
     workgroupBarrier();
     return Blocks(
-        mat4x2f(odd.nw[3], odd.ne[2], odd.sw[1], odd.se[0]),
-        mat4x2f(odd.ne[3], handed[0][threads.x], odd.se[1], handed[1][threads.x]),
-        mat4x2f(odd.sw[3], odd.se[2], handed[3][threads.x], handed[4][threads.x]),
-        mat4x2f(odd.se[3], handed[2][threads.x], handed[5][threads.x], handed[6][threads.x]),
+        Block(odd.nw[3], odd.ne[2], odd.sw[1], odd.se[0]),
+        Block(odd.ne[3], take(0u, threads.x), odd.se[1], take(1u, threads.x)),
+        Block(odd.sw[3], odd.se[2], take(3u, threads.x), take(4u, threads.x)),
+        Block(odd.se[3], take(2u, threads.x), take(5u, threads.x), take(6u, threads.x)),
     );
 }
 
@@ -193,7 +209,7 @@ fn owned_by_tile(corner: vec2u, tile: vec2u) -> u32 {
     return columns * rows;
 }
 
-@compute @workgroup_size(WORKGROUP)
+@compute @workgroup_size(tile_threads)
 fn relax(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
     sign_ledger(vec3u(tile.xy, thread));
     // Every thread of `integrate` reads the slack, so it is stored here, where none does.

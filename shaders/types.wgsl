@@ -141,7 +141,10 @@ struct Packet {
     padding: u32,
 }
 
-// Positions on the cloth are measured from its first pin.
+const PINNED_LEFT: u32 = 1u;
+const PINNED_ROUND: u32 = 2u;
+
+// Positions on the cloth are measured from where its first particle would be if it were flat. Depth is toward the eye.
 struct Cloth {
     origin: vec2f,
     cell: vec2f,
@@ -150,7 +153,11 @@ struct Cloth {
     across_band: vec2f,
     // How far left and right the wind may blow a particle.
     room: vec2f,
+    // The share of the way to the middle that the pins are drawn, on each axis.
+    gather: vec2f,
     gravity: f32,
+    // A steady pull to the right, which flies a flag.
+    stream: f32,
     damping: f32,
     // The distance between rows at rest.
     tether: f32,
@@ -171,12 +178,149 @@ struct Cloth {
     parting: f32,
     // The strongest sideways wind, for each pixel of room.
     shelter: f32,
+    // Columns from one pin to the next along the top, or zero; and which sides are pinned too.
+    pin_spacing: u32,
+    pinned_sides: u32,
+    has_depth: u32,
+    padding: u32,
+}
+
+// What only a fabric needs, to move and to be posed.
+struct Fabric {
+    eye: vec3f,
+    stiffness: f32,
+    // The way to the light.
+    light: vec3f,
+    // The depth of the pleats between rings.
+    pleat: f32,
+    // Two waves cross it. Each has its turns per pixel, its phase, and its turns per step.
+    swell: vec2f,
+    ripple: vec2f,
+    phases: vec2f,
+    paces: vec2f,
+    // The force of each, which grows along this slope from the pins to the free edge.
+    billow: vec2f,
+    growth: vec2f,
+    // Particles to a texel of the print.
+    per_texel: vec2f,
+    // A particle looks this many particles toward the light for a fold that shades it, and this weighs their rise.
+    horizon_step: vec2i,
+    horizon_gain: vec2f,
+    // The furthest that a hand draws it toward the eye.
+    lift: f32,
+    // 0 for flat light.
+    contrast: f32,
+    // How much bright folds are held back, so that a pale cloth does not burn out.
+    shoulder: f32,
+    gloss: f32,
+    rim: f32,
+    padding: u32,
+}
+
+// The share of its way home that a fabric is pulled in a step, sideways and in depth. It is what unfolds it.
+const MEMORY: f32 = 0.0003;
+const DEPTH_MEMORY: f32 = 0.002;
+// Air holds a sheet back far more across its face than along it.
+const DEPTH_DAMPING: f32 = 0.96;
+// The longest that a diagonal may be, as a multiple of its length at rest.
+const SHEAR: f32 = 1.025;
+// The share of a press that goes sideways.
+const PRESS_SPREAD: f32 = 0.1;
+// A held particle goes this share of the way to its height in a step, which is this share of how far it was carried.
+const LIFT_EASE: f32 = 0.2;
+const LIFT_SHARE: f32 = 0.7;
+// Nothing is seen from nearer than this share of the eye's distance.
+const NEAREST: f32 = 0.25;
+// The light that reaches everywhere, how far light wraps round a fold, and how much of it another fold can block.
+const AMBIENT: f32 = 0.1;
+const WRAP: f32 = 0.35;
+const BLOCKED: f32 = 0.65;
+// A highlight is this share as sharp down the cloth as across it.
+const GLOSS_DOWN: f32 = 0.25;
+
+// A corner of the quads that a fabric is drawn as, in device pixels.
+struct Vertex {
+    at: vec2f,
+    depth: f32,
+    // The highlight is `1 / (dullness + glint * glint)`, squared.
+    glint: f32,
+    dullness: f32,
+    // The light on its front and on its back, where 1 shows the colours as they are.
+    shade: f32,
+    back_shade: f32,
+    padding: u32,
+}
+
+// Both renderers round a vertex to this fraction of a pixel.
+const SUBPIXELS: f32 = 64.0;
+// A tile of the print is a quad's texels, and this many more on each side for the filter to reach.
+const APRON: u32 = 4u;
+const MOST_TAPS: f32 = 8.0;
+// A tile that is all ink. It is every print's first.
+const SOLID: u32 = 0u;
+
+// The plates that are printed on one quad, and the share of it that they cover.
+struct Swatch {
+    first: u32,
+    end: u32,
+    cover: f32,
+}
+
+// A tile of coverage, and which paint it takes.
+struct Plate {
+    tile: u32,
+    paint: u32,
+}
+
+struct Paint {
+    // Premultiplied RGBA.
+    colour: vec4f,
+    // 1 if it stays while a page turns.
+    stays: f32,
     padding: u32,
     more_padding: vec2u,
 }
 
+// The shadow is a coarse grid over the canvas, with a margin for its blur. A whole cell of it holds SHADOW_ONE.
+const SHADOW_SIDE: u32 = 192u;
+const SHADOW_MARGIN: u32 = 4u;
+const SHADOW_ONE: f32 = 65536.0;
+// It fills the dips that are left between the quads that fall on a cell.
+const SHADOW_GAIN: f32 = 1.25;
+
+// How a fabric is painted. Lengths are device pixels, which at rest are the print's texels.
+struct Finish {
+    // Both are clear for a fabric of no colour.
+    front: vec4f,
+    back: vec4f,
+    // Each channel is multiplied by `shade * (linear + square * shade)`.
+    linear: vec4f,
+    square: vec4f,
+    sheen: vec4f,
+    size: vec2f,
+    quads: vec2u,
+    veil_slope: vec2f,
+    // How far the shadow falls for each logical pixel of height above the wall.
+    shadow_fall: vec2f,
+    shadow_grid: vec2u,
+    veil: f32,
+    // A quad's side.
+    side: u32,
+    // How much of the print shows on the back.
+    through: f32,
+    per_depth: f32,
+    per_shadow_cell: f32,
+    shadow_opacity: f32,
+    // How far behind the fabric the wall is, in logical pixels.
+    wall: f32,
+    brightness: f32,
+    padding: vec2u,
+}
+
 // A thread relaxes a patch of this many particles a side.
 const PATCH: u32 = 4u;
+// Fewer threads relax a fabric together, so that its third coordinate fits in workgroup memory.
+const FABRIC_WORKGROUP: u32 = 192u;
 
 // One dispatch of relaxation, and how its tiles lie on the cloth.
 struct Round {
@@ -209,14 +353,14 @@ const NEARNESS_LEVELS: u32 = 1023u;
 struct Motion {
     previous: vec2f,
     energy: f32,
-    padding: u32,
+    previous_depth: f32,
 }
 
 // How far a particle ends a loop from where it began.
 struct Miss {
     place: vec2f,
     energy: f32,
-    padding: u32,
+    depth: f32,
 }
 
 // How a simulation's earlier shape maps onto its new one.
@@ -286,6 +430,8 @@ struct Params {
     flow: Flow,
     field: Field,
     cloth: Cloth,
+    fabric: Fabric,
+    finish: Finish,
     ink: Ink,
     pointers: array<Pointer, POINTER_SLOTS>,
     pointer_count: u32,

@@ -35,8 +35,14 @@ impl Colour {
 
     /// Luma, from 0 to 1.
     pub fn lightness(self) -> f32 {
-        let [red, green, blue, _] = self.channels();
-        0.2126 * red + 0.7152 * green + 0.0722 * blue
+        luma(self.channels())
+    }
+
+    /// The ratio of two colours' luminances as WCAG defines it, from 1 to 21.
+    pub fn contrast(self, other: Self) -> f32 {
+        let linear = |level: f32| if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) };
+        let [ours, theirs] = [self, other].map(|colour| luma(colour.channels().map(linear)) + 0.05);
+        ours.max(theirs) / ours.min(theirs)
     }
 
     /// Red, green, blue and alpha, from 0 to 1.
@@ -47,6 +53,30 @@ impl Colour {
 
     pub fn pixel(self, opacity: f32) -> Pixel {
         pack(self.channels().map(|channel| channel * opacity))
+    }
+}
+
+fn luma([red, green, blue, _]: [f32; 4]) -> f32 {
+    0.2126 * red + 0.7152 * green + 0.0722 * blue
+}
+
+/// A colour, or `none`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(extend("format" = "colour-or-none"))]
+pub struct Fill(pub Option<Colour>);
+
+impl TryFrom<String> for Fill {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Ok(Self(if text.eq_ignore_ascii_case("none") { None } else { Some(text.try_into()?) }))
+    }
+}
+
+impl From<Fill> for String {
+    fn from(Fill(colour): Fill) -> Self {
+        colour.map_or("none".into(), Self::from)
     }
 }
 

@@ -8,6 +8,8 @@ pub const SCALE: std::ops::RangeInclusive<f64> = 0.25..=32.0;
 pub const PARTICLES: u32 = 1 << crate::kernel::PARTICLE_BITS;
 /// Particles along a side of the cloth.
 pub const CLOTH_SIDE: u32 = 16_384;
+/// Quads that a fabric is drawn as, each of up to 24 device pixels a side.
+pub const FABRIC_QUADS: u32 = 4_000_000;
 /// Packets in the field.
 pub const PACKETS: u32 = 4_194_304;
 /// Cells in the field, and points in the noise's lattice.

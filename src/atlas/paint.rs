@@ -82,6 +82,14 @@ impl Shape {
         })
     }
 
+    /// A window that holds it, with some texels to spare on each side.
+    pub fn window(&self, spread: f32) -> Window {
+        let [left, top, right, bottom] = self.bounds();
+        let corner = [left, top].map(|edge| (edge - spread).floor() as i32);
+        let far = [right, bottom].map(|edge| (edge + spread).ceil() as i32);
+        Window { corner, size: [far[0].abs_diff(corner[0]), far[1].abs_diff(corner[1])] }
+    }
+
     pub fn coverage(&self, Window { corner, size }: Window, shift: f32) -> Vec<u8> {
         let place = Transform::translation(shift - corner[0] as f32, -corner[1] as f32);
         Mask::new(&self.outline[..]).transform(Some(place)).size(size[0], size[1]).render().0
@@ -133,10 +141,7 @@ impl Look {
     /// A window that holds all of the paint.
     pub fn window(&self, shape: &Shape) -> Window {
         let spread = self.coats.iter().map(|coat| coat.shift.abs() + coat.blur * 2.5).fold(0.0, f32::max) + 1.0;
-        let [left, top, right, bottom] = shape.bounds();
-        let corner = [left, top].map(|edge| (edge - spread).floor() as i32);
-        let far = [right, bottom].map(|edge| (edge + spread).ceil() as i32);
-        Window { corner, size: [far[0].abs_diff(corner[0]), far[1].abs_diff(corner[1])] }
+        shape.window(spread)
     }
 
     /// How much of each of a dye's colours shows in each texel; or premultiplied RGBA, for a shape with bitmaps.

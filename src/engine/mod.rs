@@ -19,7 +19,7 @@ pub use state::{Layout, State};
 
 use crate::{
     colour::Pixel,
-    kernel::Stamp,
+    kernel::{Stamp, Vertex},
     scene::{Region, Sheet},
     stage::Frame,
 };
@@ -42,6 +42,9 @@ pub struct Stamps {
     /// The field's cells, in rows of `Field::stride`.
     pub cells: Vec<Cell>,
     pub cloth: Vec<Stamp>,
+    /// A fabric's, in rows; and its shadow, in rows of `SHADOW_SIDE`.
+    pub vertices: Vec<Vertex>,
+    pub shadow: Vec<f32>,
 }
 
 enum Kernels {

@@ -10,6 +10,7 @@ pub struct Layout {
     pub cloth_grid: [u32; 2],
     cloth_pitch: [f32; 2],
     cloth_frozen: bool,
+    pub has_depth: bool,
     /// The field's stride, and its rows.
     pub cells: [u32; 2],
     canvas: [f32; 2],
@@ -24,6 +25,7 @@ impl Layout {
             cloth_grid: cloth.grid,
             cloth_pitch: [cloth.cell[0], cloth.tether],
             cloth_frozen: cloth.passes == 0,
+            has_depth: cloth.has_depth != 0,
             cells: [field.stride, field.grid[1]],
             canvas: field.size,
             packets: field.packets,
@@ -51,6 +53,12 @@ impl Layout {
         self.cloth_grid == other.cloth_grid
             && self.cloth_pitch == other.cloth_pitch
             && self.cloth_frozen == other.cloth_frozen
+            && self.has_depth == other.has_depth
+    }
+
+    /// Whether the cloth has no earlier motion to take on, and so must be draped.
+    pub fn starts_afresh_from(&self, earlier: &Self) -> bool {
+        !self.has_cloth_of(earlier) && self.carry_from(earlier).stretch == 0.0
     }
 
     pub fn has_cells_of(&self, other: &Self) -> bool {
@@ -60,7 +68,8 @@ impl Layout {
     /// The cloth's motion grows with its length, and the packets keep their share of the way across the canvas.
     pub fn carry_from(&self, earlier: &Self) -> Carry {
         let length = |layout: &Self| layout.cloth_pitch[1] * layout.cloth_grid[1] as f32;
-        let moves = self.particles() > 0 && earlier.particles() > 0 && !self.cloth_frozen;
+        let is_same_kind = self.particles() > 0 && earlier.particles() > 0 && self.has_depth == earlier.has_depth;
+        let moves = is_same_kind && !self.cloth_frozen;
         let kept_packets = if self.seed == earlier.seed { self.packets.min(earlier.packets) } else { 0 };
         let canvas_stretch =
             |axis: usize| if kept_packets > 0 { self.canvas[axis] / earlier.canvas[axis] } else { 1.0 };
@@ -79,6 +88,8 @@ pub struct State {
     pub layout: Layout,
     /// Row by row.
     pub positions: Vec<[f32; 2]>,
+    /// Only a fabric has them.
+    pub depths: Vec<f32>,
     pub motions: Vec<Motion>,
     pub holds: Holds,
     pub packets: Vec<Packet>,
@@ -90,6 +101,7 @@ impl Default for State {
         Self {
             layout: Layout::default(),
             positions: Vec::new(),
+            depths: Vec::new(),
             motions: Vec::new(),
             holds: Holds::zeroed(),
             packets: Vec::new(),
@@ -99,6 +111,10 @@ impl Default for State {
 }
 
 impl State {
+    pub fn depth(&self, particle: usize) -> f32 {
+        self.depths.get(particle).copied().unwrap_or(0.0)
+    }
+
     /// Whether it could have come from working kernels. The CPU engine must not be given one that could not.
     pub fn is_sound(&self) -> bool {
         let layout = &self.layout;
@@ -106,6 +122,7 @@ impl State {
         let is_on_canvas = |at: [f32; 2]| (0..2).all(|axis| (0.0..=layout.canvas[axis] + 1.0).contains(&at[axis]));
         self.positions.iter().all(is_near)
             && self.motions.iter().all(|motion| is_near(&motion.previous) && motion.energy.is_finite())
+            && self.depths.iter().zip(&self.motions).all(|(depth, motion)| is_near(&[*depth, motion.previous_depth]))
             && self.holds.slack.is_finite()
             && self.holds.bids.iter().all(|&bid| bid == 0 || bid & PARTICLE_MASK < layout.particles())
             && self.packets.iter().all(|packet| is_on_canvas(packet.at) && packet.digit < layout.digits)

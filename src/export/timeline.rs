@@ -87,7 +87,7 @@ impl<'a, 'p> Timeline<'a, 'p> {
         let miss = |particle: usize| Miss {
             place: [0, 1].map(|axis| end.positions[particle][axis] - start.positions[particle][axis]),
             energy: end.motions[particle].energy - start.motions[particle].energy,
-            padding: 0,
+            depth: end.depth(particle) - start.depth(particle),
         };
         let misses = (0..start.positions.len()).map(miss).collect();
         self.runtime.engine.load(State { packets: end.packets, trails: end.trails, ..start })?;

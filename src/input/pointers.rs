@@ -6,7 +6,7 @@ use super::{MAX_POINTERS, PointerId};
 use crate::{
     kernel::{self, Pointer},
     show::STEPS_PER_SECOND,
-    show::settings,
+    show::settings::{self, Kind},
 };
 
 const STEP: f32 = (1.0 / STEPS_PER_SECOND) as f32;
@@ -226,7 +226,7 @@ impl Pointers {
     }
 
     /// Fills the kernels' list, and returns its length.
-    pub fn write(&self, list: &mut [Pointer]) -> u32 {
+    pub fn write(&self, list: &mut [Pointer], cloth: Kind) -> u32 {
         let rules = &self.rules;
         let mut count = 0;
         for (index, slot) in self.slots.iter().enumerate().filter(|(_, slot)| slot.weight > 0.0) {
@@ -235,7 +235,10 @@ impl Pointers {
                 false => (rules.vortex, rules.source),
             };
             let moving = ((PUSH_FADE[1] - slot.parked) / (PUSH_FADE[1] - PUSH_FADE[0])).clamp(0.0, 1.0);
-            let push = if slot.live { moving } else { 0.0 };
+            let stirring = if slot.live { moving } else { 0.0 };
+            // A hand that stops still rests on a fabric, unless it has taken hold.
+            let is_resting = slot.live && !slot.down && (slot.fixed || slot.parked < f32::MAX);
+            let push = if cloth == Kind::Fabric { f32::from(is_resting) * slot.weight } else { stirring };
             list[count] = Pointer {
                 at: self.logical(slot.aim),
                 centre: self.logical(slot.centre),
@@ -243,7 +246,7 @@ impl Pointers {
                 swirl: swirl as f32 * slot.weight,
                 radial: radial as f32 * slot.weight,
                 push,
-                blow: (slot.held / WIND_UP).clamp(push * PASSING_BLOW, 1.0),
+                blow: (slot.held / WIND_UP).clamp(stirring * PASSING_BLOW, 1.0),
                 grip: slot.grip,
                 slot: index as u32,
             };

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Command, Runtime};
 use crate::{
-    colour::Colour,
+    colour::{Colour, Fill},
     input::{Event, MAX_POINTERS, PointerId},
     show::{
         Edit, STEPS_PER_SECOND,
@@ -138,6 +138,7 @@ impl Faders {
                 }
                 Value::Flag(flag) => near(Value::Flag(!flag)),
                 Value::Colour(Colour(channels)) => near(Value::Colour(Colour(channels.map(|channel| channel ^ 1)))),
+                Value::Fill(Fill(colour)) => near(Value::Fill(Fill(colour.map(|it| it.toward(Colour::WHITE, 0.01))))),
                 Value::Palette(_) => Edit::parse(setting.key, "black, white, red")?,
                 Value::Rectangle(sides) => near(Value::Rectangle(sides.map(|side| side * 0.999))),
                 _ => near(value.clone()),

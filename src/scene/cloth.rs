@@ -1,13 +1,14 @@
-//! Where the cloth hangs, and its physics as kernel parameters.
+//! Where the cloth hangs, and how many particles it has.
 
 use anyhow::{Result, ensure};
-use bytemuck::Zeroable;
 
-use super::{Viewport, single};
+use super::Viewport;
 use crate::{
-    kernel::{Cloth, NEARNESS_LEVELS},
     limits,
-    show::{STEPS_PER_SECOND, Show, settings::Settings},
+    show::{
+        Show,
+        settings::{self, Kind, Pins, Settings},
+    },
     text::script,
 };
 
@@ -22,12 +23,8 @@ const SHRUNK: f64 = 0.96;
 const SMALLEST_TYPE: f64 = 3.0;
 /// Columns that may overhang the canvas before a cloth counts as too wide. They are left blank.
 pub const BLANK_OVERHANG: f64 = 2.25;
-/// A longer cloth gets less wind in proportion, so that its hem sways as far on a portrait screen as on any other.
-const WIND_LENGTH: f64 = 760.0;
-/// Gusts come at about the pace that a cloth swings at, so it goes this many times as far as a steady wind would take it.
-const RESONANCE: f64 = 4.0;
-/// Neighbours that draw apart by more than this many pixels in a step are parting.
-const PARTING: f64 = 1.0;
+/// A proportional cloth has its settings' own lengths when it has the area of a square of this side.
+const USUAL_SIDE: f64 = 1100.0;
 
 /// The resting cloth, in logical pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,13 +38,22 @@ pub struct Hanging {
     pub zoom: f64,
     /// Rows of the grid that are only thread, above the page.
     pub bare_rows: u32,
+    pub kind: Kind,
+}
+
+/// What a proportional cloth's lengths are multiplied by.
+pub fn proportion(cloth: &settings::Cloth, viewport: Viewport) -> f64 {
+    let area = viewport.area[0] * cloth.width * viewport.area[1] * cloth.height;
+    if cloth.proportional { area.sqrt() / USUAL_SIDE } else { 1.0 }
 }
 
 impl Hanging {
     /// A cloth with a given number of columns or rows shrinks, if that is what it takes to show them all.
     pub fn new(show: &Show, viewport: Viewport) -> Result<Self> {
         let cloth = &show.settings.cloth;
-        let full_size = Self::zoomed(show, viewport, 1.0)?;
+        let can_fly = cloth.kind == Kind::Fabric || cloth.pins != Pins::Left;
+        ensure!(can_fly, "cloth.pins: threads cannot fly from their left edge; set cloth.kind to fabric");
+        let full_size = Self::zoomed(show, viewport, proportion(cloth, viewport))?;
         let size = full_size.size();
         let is_cut = [
             cloth.columns > 0 && size[0] - BLANK_OVERHANG * full_size.pitch[0] >= viewport.area[0],
@@ -55,7 +61,7 @@ impl Hanging {
         ];
         let fits = (0..2).filter(|&axis| is_cut[axis]).map(|axis| SHRUNK * viewport.area[axis] / size[axis]);
         let Some(zoom) = fits.reduce(f64::min).filter(|_| cloth.shrink) else { return Ok(full_size) };
-        Ok(Self::shrunk(show, viewport, zoom)?.unwrap_or_else(|| {
+        Ok(Self::shrunk(show, viewport, zoom * full_size.zoom)?.unwrap_or_else(|| {
             log::warn!(
                 "the cloth is far larger than the canvas; to see all its words, set cloth.columns and cloth.rows to 0"
             );
@@ -65,8 +71,11 @@ impl Hanging {
 
     /// The cloth at a share of its size, unless its words would be too small to read.
     pub fn shrunk(show: &Show, viewport: Viewport, zoom: f64) -> Result<Option<Self>> {
-        let type_size = show.settings.text.size * show.settings.cloth.cell_height * zoom;
-        (type_size >= SMALLEST_TYPE).then(|| Self::zoomed(show, viewport, zoom)).transpose()
+        let Settings { cloth, text, .. } = &show.settings;
+        let follows_cells = cloth.kind == Kind::Threads || !text.fit || show.secret.is_some();
+        (text.size * cloth.cell_height * zoom >= SMALLEST_TYPE || !follows_cells)
+            .then(|| Self::zoomed(show, viewport, zoom))
+            .transpose()
     }
 
     fn zoomed(show: &Show, viewport: Viewport, zoom: f64) -> Result<Self> {
@@ -86,11 +95,21 @@ impl Hanging {
         let same_height = (f64::from(cloth.rows) * usual_pitch[1] / pitch[1]).round() as u32;
         let [columns, rows] = [(cloth.columns, fitted[0]), (cloth.rows.min(same_height.max(fit(1, 1.0))), fitted[1])]
             .map(|(given, fitted)| if given == 0 { fitted } else { given });
-        let bare_rows = if rows == 1 { THREAD_ROWS } else { 0 };
-        let rows = rows + bare_rows;
+        let bare_rows = if rows == 1 && cloth.kind == Kind::Threads { THREAD_ROWS } else { 0 };
+        let [columns, rows] = match cloth.kind {
+            Kind::Threads => [columns, rows + bare_rows],
+            Kind::Fabric => {
+                // Every pleat gets as many cells, in the same width.
+                let spans = if cloth.pins == Pins::Rings { cloth.rings } else { 1 };
+                let cells = (columns + spans / 2).max(2 * spans) / spans * spans;
+                pitch[0] *= f64::from(columns) / f64::from(cells);
+                [cells + 1, rows + 1]
+            }
+        };
         let (count, limit) = (columns * rows, limits::PARTICLES);
         ensure!(count <= limit, "a cloth of {columns}x{rows} has {count} particles, and the limit is {limit}");
-        Ok(Self { grid: [columns, rows], origin: [0.0; 2], pitch, zoom, bare_rows }.placed(&show.settings, viewport))
+        Ok(Self { grid: [columns, rows], origin: [0.0; 2], pitch, zoom, bare_rows, kind: cloth.kind }
+            .placed(&show.settings, viewport))
     }
 
     /// The same cloth, where the settings put it now.
@@ -100,9 +119,15 @@ impl Hanging {
         Self { origin: [0, 1].map(|axis| viewport.area[axis] * place[axis] - middle[axis] * self.pitch[axis]), ..self }
     }
 
-    /// The page, which reaches half a cell beyond its particles on each side.
+    /// The cells that the page reaches beyond the particles. Threads have one in each cell, and fabric at each corner.
+    fn overhang(&self) -> f64 {
+        if self.kind == Kind::Threads { 0.5 } else { 0.0 }
+    }
+
+    /// Of the page.
     pub fn size(&self) -> [f64; 2] {
-        [f64::from(self.grid[0]) * self.pitch[0], f64::from(self.grid[1] - self.bare_rows) * self.pitch[1]]
+        let lines = [self.grid[0], self.grid[1] - self.bare_rows];
+        [0, 1].map(|axis| (f64::from(lines[axis] - 1) + 2.0 * self.overhang()) * self.pitch[axis])
     }
 
     /// The column and row at the middle of the page.
@@ -116,7 +141,8 @@ impl Hanging {
 
     /// The column and row of a place that is measured from the page's corner.
     pub fn on_mesh(&self, at: [f64; 2]) -> [f64; 2] {
-        let exact = [at[0] / self.pitch[0] - 0.5, at[1] / self.pitch[1] - 0.5 + f64::from(self.bare_rows)];
+        let exact = [0, 1].map(|axis| at[axis] / self.pitch[axis] - self.overhang());
+        let exact = [exact[0], exact[1] + f64::from(self.bare_rows)];
         // A letter of a grid lies on its particle, less some rounding.
         exact.map(|cell| if (cell - cell.round()).abs() < 2e-3 { cell.round() } else { cell })
     }
@@ -133,47 +159,5 @@ impl Hanging {
             (0.0..1.0).contains(&share).then(|| (share * f64::from(zones[axis])) as u32)
         });
         Some(down? * zones[0] + across?)
-    }
-
-    /// How far a column's letter may go to the left and to the right, measured from the first pin. A cloth that does
-    /// not fit has no shelter.
-    fn room(&self, settings: &Settings, viewport: Viewport) -> [f64; 2] {
-        const BOUNDLESS: f64 = 1e18;
-        let sides = [self.pitch[0], viewport.area[0] - self.pitch[0]].map(|side| side - self.origin[0]);
-        if settings.wind.shelter && self.size()[0] <= viewport.area[0] { sides } else { [-BOUNDLESS, BOUNDLESS] }
-    }
-
-    pub fn physics(&self, settings: &Settings, viewport: Viewport) -> Cloth {
-        let Settings { cloth, wind, .. } = settings;
-        let (zoom, link) = (self.zoom, self.pitch[1] / cloth.down_most);
-        let length = f64::from(self.grid[1]) * self.pitch[1];
-        Cloth {
-            origin: single(self.origin),
-            cell: single([self.pitch[0], link]),
-            grid: self.grid,
-            down_band: single([cloth.down_least * link, self.pitch[1]]),
-            across_band: single([cloth.across_least, cloth.across_most].map(|cells| cells * self.pitch[0])),
-            room: single(self.room(settings, viewport)),
-            gravity: (cloth.gravity * zoom) as f32,
-            damping: cloth.damping as f32,
-            tether: self.pitch[1] as f32,
-            push_radius_squared: (cloth.push_radius * zoom).powi(2) as f32,
-            // The setting's unit is a 300th of a pixel per millisecond squared.
-            push_strength: (cloth.push_strength * zoom / 300.0 * (1000.0 / STEPS_PER_SECOND).powi(2)) as f32,
-            grab_radius_squared: cloth.grab_radius.powi(2) as f32,
-            energy_keep: cloth.energy_keep as f32,
-            energy_gain: (cloth.energy_gain / zoom) as f32,
-            wind: (wind.strength * zoom * (WIND_LENGTH * zoom / length).min(1.0)) as f32,
-            wind_vortex: (wind.vortex * zoom) as f32,
-            gust: wind.gust as f32,
-            gust_frequency: (1.0 / wind.gust_length) as f32,
-            gust_phase: 0.0,
-            passes: if settings.is_motion_reduced() { 0 } else { cloth.passes },
-            grab_levels: (f64::from(NEARNESS_LEVELS) / cloth.grab_radius.max(0.01).powi(2)) as f32,
-            parting: (PARTING * zoom) as f32,
-            // A steady wind swings the hem by its length times the wind over gravity.
-            shelter: (cloth.gravity.max(0.01) * zoom / (length * RESONANCE)) as f32,
-            ..Zeroable::zeroed()
-        }
     }
 }

@@ -49,6 +49,11 @@ pub fn of_ink(number: usize, levels: u32) -> u32 {
     FIRST_INK + number as u32 * levels
 }
 
+/// Which of a scene's inks a dye belongs to, if any.
+pub fn ink_of(dye: u32, levels: u32) -> Option<usize> {
+    Some((dye.checked_sub(FIRST_INK)? / levels) as usize)
+}
+
 /// The palette less its ground, or else three of the show's colours.
 pub fn turn_count(settings: &Settings) -> usize {
     settings.palette.colours().len().checked_sub(1).unwrap_or(3)

@@ -74,6 +74,8 @@ pub struct Casting {
     pub height: f64,
     pub art: u32,
     pub traits: u32,
+    /// Which block it is part of, from 1. The page is 0.
+    pub block: u32,
     /// For a hidden letter: whether this is what covers it, or what shows when it is revealed.
     pub secret: Option<Side>,
 }
@@ -93,6 +95,7 @@ pub struct Foundry {
     corner: [f64; 2],
     /// Fixed letters never brighten.
     moves: bool,
+    blocks: u32,
     art: Vec<Art>,
     is_cut: Vec<bool>,
     looks: HashMap<(u32, u32), Arc<Look>>,
@@ -105,10 +108,11 @@ pub struct Foundry {
 impl Foundry {
     pub fn new(inking: Inking, corner: [f64; 2], moves: bool) -> Self {
         let (art, is_cut, looks, known, missing, castings) = Default::default();
-        Self { inking, corner, moves, art, is_cut, looks, known, missing, castings }
+        Self { inking, corner, moves, blocks: 0, art, is_cut, looks, known, missing, castings }
     }
 
     pub fn add_inset(&mut self, inset: &Inset) -> Result<()> {
+        self.blocks += 1;
         match inset {
             Inset::Passage(passage) => drop(self.add_page(passage, 0, &[])),
             Inset::Picture(picture) => self.add_picture(picture)?,
@@ -123,7 +127,15 @@ impl Foundry {
         let at = [0, 1].map(|axis| corner[axis] + (area[axis] - size[axis]) * lean[axis] + size[axis] / 2.0);
         let art = self.add_single(Arc::new(Shape::pictured(bitmap)), Arc::new(Look::plain(Dye::WHITE_NUMBER)));
         let nudge = self.on_device(at).map(|pixel| (pixel.round() - pixel) as f32);
-        self.castings.push(Casting { at, nudge, height: size[1], art, traits: TRAIT_ONE_TILE, secret: None });
+        self.castings.push(Casting {
+            at,
+            nudge,
+            height: size[1],
+            art,
+            traits: TRAIT_ONE_TILE,
+            block: self.blocks,
+            secret: None,
+        });
         Ok(())
     }
 
@@ -157,7 +169,7 @@ impl Foundry {
             let variant = (size.to_bits(), dye, is_halfway);
             let Some(art) = self.letter(sort.figure, sort.text, variant, has_levels) else { return };
             let traits = if has_levels { 0 } else { TRAIT_ONE_TILE | dimming };
-            let mut casting = Casting { at, nudge, height: format.size, art, traits, secret: None };
+            let mut casting = Casting { at, nudge, height: format.size, art, traits, block: self.blocks, secret: None };
             let next = hidden.get(hidden.partition_point(|&byte| (byte as usize) < sort.byte));
             if next.is_some_and(|&byte| (byte as usize) < sort.byte + sort.text.len()) {
                 casting.secret = Some(Side::Cover);
@@ -229,6 +241,15 @@ impl Foundry {
         self.is_cut.push(!has_glow && look.window(&shape).size.iter().any(|side| *side > LARGEST_WHOLE));
         self.art.push(Art { shape, look });
         self.art.len() as u32 - 1
+    }
+
+    /// Each casting's art and its place in device pixels, for a print.
+    pub fn impressions(&self) -> impl Iterator<Item = (&Casting, &Art, [f64; 2])> {
+        self.missing.report();
+        self.castings.iter().map(|casting| {
+            let at = [0, 1].map(|axis| self.on_device(casting.at)[axis] + f64::from(casting.nudge[axis]));
+            (casting, &self.art[casting.art as usize], at)
+        })
     }
 
     /// The atlas, and whatever `place` makes of each casting and each of its tiles.

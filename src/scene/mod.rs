@@ -2,13 +2,18 @@
 
 mod cloth;
 pub mod dyes;
+mod fabric;
 mod field;
 mod fixed;
 mod foundry;
 mod lettering;
 mod mark;
+pub mod paints;
 mod passage;
+mod physics;
+mod print;
 mod sheet;
+mod texture;
 mod viewport;
 
 use std::sync::Arc;
@@ -19,6 +24,7 @@ pub use cloth::Hanging;
 pub use field::{CellTiles, rules as field_rules};
 pub use lettering::Lettering;
 pub use mark::Mark;
+pub use print::{Print, TILE_REACH};
 pub use sheet::{Sheet, Typesetting};
 pub use viewport::{Region, Viewport};
 
@@ -112,10 +118,15 @@ impl Scene {
         params.ink.top_level = (dyes::level_count(&settings.ink) - 1) as f32;
         params.ink.dimmed = (settings.ink.rest_opacity / settings.ink.bright_opacity.max(1e-3)).min(1.0) as f32;
         params.ink.scale = viewport.scale as f32;
-        if let Some((hanging, typesetting)) = hanging.zip(self.typesetting.as_ref()) {
-            // The glyphs were put on whole pixels where the cloth was laid out, so it moves by whole pixels.
-            let moved = |axis: usize| viewport.device(hanging.origin[axis] - typesetting.hanging.origin[axis]);
-            params.ink.shift = [0, 1].map(|axis| viewport.inset()[axis] + moved(axis).round() - moved(axis));
+        let Some((hanging, typesetting)) = hanging.zip(self.typesetting.as_ref()) else { return };
+        // Glyphs were put on whole pixels where the cloth was laid out, and a print from the corner of the canvas. So
+        // the cloth lies a whole number of pixels from there.
+        let laid_out = if typesetting.tiling.is_some() { [0.0; 2] } else { typesetting.hanging.origin };
+        let moved = |axis: usize| viewport.device(hanging.origin[axis] - laid_out[axis]);
+        params.ink.shift = [0, 1].map(|axis| viewport.inset()[axis] + moved(axis).round() - moved(axis));
+        if let Some(tiling) = &typesetting.tiling {
+            params.fabric = fabric::pose(settings, &hanging, &params.cloth, viewport);
+            params.finish = fabric::finish(settings, &hanging, tiling, viewport);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! One page as the engines take it: glyphs tied to places on the mesh, and their atlas.
+//! One page as the engines take it: glyphs tied to places on the mesh and their atlas, or a print for a fabric.
 
 use std::sync::Arc;
 
@@ -8,18 +8,25 @@ use super::{
     Hanging, Viewport,
     cloth::BLANK_OVERHANG,
     foundry::{Casting, Foundry, Inking, Side},
+    paints::Source,
     passage::{Inset, Passage, Surface},
+    print::{Impression, Print, Tiling},
 };
 use crate::{
     atlas::Atlas,
     kernel::{self, Glyph},
     secret::Secret,
-    show::Show,
+    show::{
+        Show,
+        settings::{Kind, Texture},
+    },
 };
 
 pub struct Sheet {
     pub glyphs: Vec<Glyph>,
     pub atlas: Arc<Atlas>,
+    /// With one, there are no glyphs.
+    pub print: Option<Arc<Print>>,
     pub plain: String,
     /// The byte that the next page starts at.
     pub next: Option<usize>,
@@ -35,6 +42,9 @@ pub struct Typesetting {
     secret: Option<Arc<Secret>>,
     pub hanging: Hanging,
     inking: Inking,
+    /// For a fabric.
+    pub tiling: Option<Tiling>,
+    texture: Texture,
 }
 
 impl Typesetting {
@@ -42,6 +52,7 @@ impl Typesetting {
         // A cloth just as wide as the canvas would have its outer letters cut in half.
         let overhang = (hanging.size()[0] - viewport.area[0]) / hanging.pitch[0];
         let is_cut = (0.25..BLANK_OVERHANG).contains(&overhang) && hanging.grid[0] > 2;
+        let is_fabric = hanging.kind == Kind::Fabric;
         let margin = if is_cut { hanging.pitch[0] } else { 0.0 };
         let surface = Surface { size: hanging.size(), margin, zoom: hanging.zoom, row_pitch: Some(hanging.pitch[1]) };
         let on_cloth = show.blocks.iter().filter(|block| !block.own.fixed);
@@ -52,6 +63,8 @@ impl Typesetting {
             secret: show.secret.clone(),
             hanging,
             inking: Inking::new(&show.settings.ink, viewport.scale, hanging.zoom),
+            tiling: is_fabric.then(|| Tiling::new(&hanging, viewport)).transpose()?,
+            texture: show.settings.fabric.texture,
         })
     }
 
@@ -87,25 +100,42 @@ impl Typesetting {
 
     pub fn sheet(&self, start: usize) -> Result<Sheet> {
         let corner = self.hanging.place(self.hanging.on_mesh([0.0; 2])).map(|logical| logical * self.inking.scale);
-        let mut foundry = Foundry::new(self.inking, corner, true);
+        let mut foundry = match self.tiling {
+            Some(_) => Foundry::new(self.inking, [0.0; 2], false),
+            None => Foundry::new(self.inking, corner, true),
+        };
         let page = foundry.add_page(&self.main, start, self.hidden_letters());
-        let page_length = foundry.castings.len();
         self.insets.iter().try_for_each(|inset| foundry.add_inset(inset))?;
-        foundry.castings[page_length..].iter_mut().for_each(|casting| casting.traits |= kernel::TRAIT_STAYS);
-        let (atlas, glyphs) = foundry.finish(|casting, tile| self.glyph(casting, tile))?;
-        Ok(Sheet { glyphs, atlas, plain: page.plain, next: page.next })
+        let print = self.tiling.map(|tiling| self.print(tiling, &foundry)).transpose()?;
+        let (atlas, glyphs) = match print {
+            Some(_) => Default::default(),
+            None => foundry.finish(|casting, tile| self.glyph(casting, tile))?,
+        };
+        Ok(Sheet { glyphs, atlas, print, plain: page.plain, next: page.next })
     }
 
-    fn glyph(&self, casting: &Casting, tile: u32) -> Glyph {
-        let place = self.hanging.on_mesh(casting.at);
-        let zone = || self.hanging.zone(self.hanging.place(place), self.zones).unwrap_or(0);
-        let role = match casting.secret {
+    fn role(&self, casting: &Casting) -> u32 {
+        let zone = || self.hanging.zone(self.hanging.place(self.hanging.on_mesh(casting.at)), self.zones).unwrap_or(0);
+        match casting.secret {
             None => 0,
             Some(Side::Cover) => kernel::ROLE_COVER + zone(),
             Some(Side::Revealed) => kernel::ROLE_SECRET + zone(),
-        };
+        }
+    }
+
+    fn print(&self, tiling: Tiling, foundry: &Foundry) -> Result<Arc<Print>> {
+        let impressions = foundry.impressions().map(|(casting, art, at)| {
+            let source = Source::dyed(art.look.dye, self.role(casting), casting.block);
+            Impression { shape: &art.shape, at, source }
+        });
+        Print::new(tiling, self.texture, impressions).map(Arc::new)
+    }
+
+    fn glyph(&self, casting: &Casting, tile: u32) -> Glyph {
+        let (place, role) = (self.hanging.on_mesh(casting.at), self.role(casting));
         let span = (casting.height / self.hanging.pitch[1] / 2.0) as u32;
         let [column, row] = place.map(|cell| cell as f32);
-        Glyph { nudge: casting.nudge, column, row, tile, role, traits: casting.traits, span }
+        let traits = casting.traits | if casting.block > 0 { kernel::TRAIT_STAYS } else { 0 };
+        Glyph { nudge: casting.nudge, column, row, tile, role, traits, span }
     }
 }

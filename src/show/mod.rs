@@ -150,6 +150,11 @@ impl Show {
         Self { unpainted: Unpainted::of(&self.settings), ..self }
     }
 
+    /// Whether a colour was mixed from a palette, and not chosen by the user.
+    pub(crate) fn is_from_palette(&self, key: &str) -> bool {
+        !self.settings.palette.colours().is_empty() && !self.unpainted.is_claimed(key)
+    }
+
     /// Changes a setting and loads nothing, which is all that a live one needs.
     pub(crate) fn write(&mut self, edit: &Edit) {
         edit.write(&mut self.settings);

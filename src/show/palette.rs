@@ -9,7 +9,7 @@ use super::{
     settings::{Blend, Settings},
     value::{Held, Setting, Value},
 };
-use crate::colour::Colour;
+use crate::colour::{Colour, Fill};
 
 pub const MOST_COLOURS: usize = 8;
 
@@ -54,6 +54,8 @@ struct Scheme {
     accent: Colour,
     /// The field's lines.
     second: Colour,
+    /// A fabric. With no accent, it stays near the ground so that the ink shows on it.
+    cloth: Colour,
     /// From 0 for light ink on a dark ground, to 1 for dark ink on a light one.
     paleness: f32,
 }
@@ -64,11 +66,12 @@ impl Scheme {
         let accent = accents.first().copied().unwrap_or(ground.toward(ink, 0.42));
         let second = accents.get(1).copied().unwrap_or(accent.toward(ink, 0.55));
         let paleness = (0.5 + 4.0 * (ground.lightness() - ink.lightness())).clamp(0.0, 1.0);
-        Some(Self { ground, ink, accent, second, paleness })
+        let cloth = accents.first().copied().unwrap_or(ground.toward(ink, 0.22 - 0.14 * paleness));
+        Some(Self { ground, ink, accent, second, cloth, paleness })
     }
 }
 
-const ROLE_COUNT: usize = 14;
+const ROLE_COUNT: usize = 15;
 type Mix = fn(&Scheme) -> Value;
 
 /// Each setting that a palette decides, and how.
@@ -85,6 +88,7 @@ static ROLES: LazyLock<[(&Setting, Mix); ROLE_COUNT]> = LazyLock::new(|| {
         ("cells.strong_colour", |it| it.second.toward(it.ink, 0.6).value()),
         ("cells.trail_colour", |it| it.accent.toward(it.ink, 0.15).value()),
         ("cells.head_colour", |it| it.ink.value()),
+        ("cloth.colour", |it| Fill(Some(it.cloth)).value()),
         ("ink.colour", |it| it.ink.value()),
         ("ink.left_colour", |it| it.accent.toward(it.ground, 0.45 * it.paleness).value()),
         ("ink.right_colour", |it| it.second.toward(it.ground, 0.3 + 0.3 * it.paleness).value()),
@@ -115,6 +119,10 @@ impl Unpainted {
         if let Some(role) = roles().position(|role| std::ptr::eq(role, setting)) {
             self.0[role] = None;
         }
+    }
+
+    pub fn is_claimed(&self, key: &str) -> bool {
+        roles().zip(&self.0).any(|(role, unpainted)| role.key == key && unpainted.is_none())
     }
 
     pub fn paint(&self, settings: &mut Settings) {

@@ -4,7 +4,8 @@ macro_rules! presets {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../assets/presets/", $name, ".toml")))),*] };
 }
 
-const PRESETS: [(&str, &str); 8] = presets!["hero", "field", "cloth", "curtain", "swarm", "paper", "poem", "puzzle"];
+const PRESETS: [(&str, &str); 10] =
+    presets!["hero", "banner", "flag", "field", "cloth", "curtain", "swarm", "paper", "poem", "puzzle"];
 
 pub const DEFAULT: &str = "hero";
 

@@ -10,7 +10,7 @@ use super::{
     settings::{SETTINGS, Settings},
     value::Setting,
 };
-use crate::colour::Colour;
+use crate::colour::{Colour, Fill};
 
 /// The keys of `[text]` that mean nothing to a block.
 const PAGE_KEYS: [&str; 3] = ["page", "page_time", "turn_time"];
@@ -102,6 +102,7 @@ impl Rule {
                 format!("a list{count}, each {}", Self(&self.0["items"]).allowed())
             }
             _ if self.0["format"] == "colour" => "a colour, such as \"#39ff14\"".into(),
+            _ if self.0["format"] == "colour-or-none" => "a colour, or \"none\"".into(),
             _ if !self.choices().is_empty() => format!("one of {}", self.choices().join(", ")),
             _ => match (self.0["minLength"].as_u64().unwrap_or(0), self.0["maxLength"].as_u64()) {
                 (_, None) => "text".into(),
@@ -129,6 +130,9 @@ impl Rule {
                     && items.iter().all(|item| Self(&self.0["items"]).accepts(item))
             }
             ("string", Value::String(text)) if self.0["format"] == "colour" => Colour::try_from(text.clone()).is_ok(),
+            ("string", Value::String(text)) if self.0["format"] == "colour-or-none" => {
+                Fill::try_from(text.clone()).is_ok()
+            }
             ("string", Value::String(text)) if !self.choices().is_empty() => self.choices().contains(&text.as_str()),
             ("string", Value::String(text)) => within(text.chars().count() as f64, "minLength", "maxLength"),
             _ => false,

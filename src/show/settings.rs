@@ -9,7 +9,10 @@ use super::{
     palette::{self, Palette},
 };
 pub use crate::text::page::{Align, Valign};
-use crate::{colour::Colour, kernel, limits, sigil};
+use crate::{
+    colour::{Colour, Fill},
+    kernel, limits, sigil,
+};
 
 /// The show format that this release writes, and the newest that it reads.
 pub const VERSION: u32 = 2;
@@ -38,6 +41,34 @@ pub enum ColourBy {
     None,
     Word,
     Line,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    #[default]
+    Threads,
+    Fabric,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Pins {
+    #[default]
+    Top,
+    Corners,
+    Rings,
+    Left,
+    Edges,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Texture {
+    #[default]
+    Smooth,
+    Woven,
+    Paper,
 }
 
 /// A text or an image in a box of its own, such as `[blocks.date]`. It takes the keys of `[text]` too, except those for
@@ -234,9 +265,21 @@ settings! {
     cloth: Cloth {
         /// Whether the cloth is drawn.
         Layout enabled: bool = true;
-        /// Particles across. 0 fits as many as `width` allows.
+        /// `threads` hang each letter by itself, and `fabric` is one sheet with the page printed on it.
+        Layout kind: Kind = Kind::Threads;
+        /// What holds it: its top edge, its two upper corners, curtain rings, its left edge as a flag, or all its edges.
+        Layout pins: Pins = Pins::Top;
+        /// How many spans there are between rings.
+        Layout rings: u32 = 14 => [2, 200];
+        /// How far corners, rings and edges are drawn together, which leaves cloth to sag and pleat.
+        Live gather: f64 = 0.4 => [0.0, 1.0];
+        /// The colour of a fabric. With `none` there is only the ink.
+        Live colour: Fill = Fill(Some(Colour::hex(0x962226)));
+        /// Whether cells, forces and reaches grow with a fitted cloth, so that it moves alike on any canvas.
+        Layout proportional: bool = false;
+        /// Cells across. 0 fits as many as `width` allows.
         Layout columns: u32 = 88 => [0, limits::CLOTH_SIDE];
-        /// Particles down. 0 fits as many as `height` allows.
+        /// Cells down. 0 fits as many as `height` allows.
         Layout rows: u32 = 40 => [0, limits::CLOTH_SIDE];
         /// The share of the canvas's width that a fitted cloth takes.
         Layout width: f64 = 1.0 => [0.05, 2.0];
@@ -280,6 +323,46 @@ settings! {
         Live energy_keep: f64 = 0.92 => [0.0, 0.999];
         /// The energy that a particle gains for each pixel that it moves.
         Live energy_gain: f64 = 0.18 => [0.0, 10.0];
+    }
+
+    /// What a fabric is made of. Threads ignore it.
+    fabric: Fabric {
+        /// How strong its highlights are: high for silk, and 0 for cotton.
+        Live sheen: f64 = 0.55 => [0.0, 1.0];
+        /// How narrow its highlights are.
+        Live gloss: f64 = 0.5 => [0.0, 1.0];
+        /// How much it resists small folds: low for silk, and 1 for paper.
+        Live stiffness: f64 = 0.2 => [0.0, 1.0];
+        /// Its surface, close up.
+        Layout texture: Texture = Texture::Smooth;
+        /// How strongly a woven or paper texture shows.
+        Live grain: f64 = 0.4 => [0.0, 1.0];
+        /// The colour of its back. With `none`, the back is like the front.
+        Live back: Fill = Fill(None);
+        /// How much of the print shows on its back.
+        Live through: f64 = 0.2 => [0.0, 1.0];
+        /// How far the wind's folds lean from upright, in degrees clockwise.
+        Live slant: f64 = 32.0 => [-90.0, 90.0];
+        /// The strength of small folds, beside the large ones.
+        Live ripple: f64 = 0.5 => [0.0, 2.0];
+    }
+
+    /// The light on a fabric, and its shadow. Threads ignore it.
+    light: Light {
+        /// Where it comes from, in degrees clockwise from the top.
+        Live angle: f64 = 305.0 => [-360.0, 720.0];
+        /// How squarely it faces the cloth, in degrees. A low light rakes across the folds.
+        Live height: f64 = 42.0 => [15.0, 90.0];
+        /// Its colour.
+        Live colour: Colour = Colour::WHITE;
+        /// How much it shades the folds. With 0 the light is flat, and every colour is as it was given.
+        Live strength: f64 = 1.0 => [0.0, 1.0];
+        /// The opacity of the shadow on what lies behind.
+        Live shadow: f64 = 0.0 => [0.0, 1.0];
+        /// The width of the shadow's soft edge, in pixels.
+        Live shadow_softness: f64 = 90.0 => [40.0, 600.0];
+        /// How far the fabric hangs in front of its shadow, in pixels.
+        Live shadow_distance: f64 = 50.0 => [0.0, 600.0];
     }
 
     /// How the field blows the cloth.

@@ -6,9 +6,12 @@ use serde::{Deserialize, Serialize, de::IntoDeserializer};
 
 use super::{
     palette::Palette,
-    settings::{Align, Blend, ColourBy, SETTINGS, Settings, Spacing, Valign},
+    settings::{Align, Blend, ColourBy, Kind, Pins, SETTINGS, Settings, Spacing, Texture, Valign},
 };
-use crate::{colour::Colour, sigil};
+use crate::{
+    colour::{Colour, Fill},
+    sigil,
+};
 
 /// What it takes to change a setting while a show runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +32,7 @@ pub enum Value {
     Whole(u32),
     Number(f64),
     Colour(Colour),
+    Fill(Fill),
     Palette(Palette),
     Text(Arc<str>),
     Wholes(Arc<[u32]>),
@@ -94,6 +98,7 @@ held! {
     u32 as Whole: Clone::clone, Clone::clone;
     f64 as Number: Clone::clone, Clone::clone;
     Colour as Colour: Clone::clone, Clone::clone;
+    Fill as Fill: Clone::clone, Clone::clone;
     Palette as Palette: Clone::clone, Clone::clone;
     [f64; 4] as Rectangle: Clone::clone, Clone::clone;
     Option<bool> as Flag: |it: &Option<bool>| *it == Some(true), |it: &bool| Some(*it);
@@ -104,6 +109,9 @@ held! {
     Valign as Text: name_of, choice_named;
     Spacing as Text: name_of, choice_named;
     ColourBy as Text: name_of, choice_named;
+    Kind as Text: name_of, choice_named;
+    Pins as Text: name_of, choice_named;
+    Texture as Text: name_of, choice_named;
     Blend as Text: name_of, choice_named;
     Align as Text: name_of, choice_named;
     sigil::Method as Text: name_of, choice_named;

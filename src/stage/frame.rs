@@ -8,9 +8,14 @@ use super::Lattice;
 use crate::{
     atlas::{Art, Atlas, Dye},
     colour::{self, Colour, Pixel},
-    kernel::{Glyph, Miss, Params, Pointer, Stamp, TILE_COUNT},
-    scene::{CellTiles, Sheet},
+    kernel::{Glyph, Miss, Paint, Params, Pointer, Stamp, TILE_COUNT},
+    scene::{CellTiles, Print, Sheet},
 };
+
+/// The steps that drape a cloth, the most that they may move particles in all, and the passes if it is to be held still.
+const DRAPING_STEPS: u32 = 150;
+const DRAPING_WORK: u32 = 20_000_000;
+const DRAPING_PASSES: u32 = 10;
 
 #[derive(Clone)]
 pub enum Layer {
@@ -18,7 +23,7 @@ pub enum Layer {
     Cells(Arc<CellTiles>),
     /// Some of the frame's own stamps.
     Stamps { name: &'static str, atlas: Arc<Atlas>, range: Range<usize> },
-    /// A page, whose stamps the kernels write.
+    /// A page, whose stamps or vertices the kernels write.
     Cloth(Arc<Sheet>),
 }
 
@@ -35,6 +40,8 @@ pub struct Frame {
     pub layers: Vec<Layer>,
     pub stamps: Vec<Stamp>,
     pub dyes: Vec<Dye>,
+    /// For the plates of a print.
+    pub paints: Vec<Paint>,
     /// Whether the field adds light, and so covers nothing.
     pub field_adds_light: bool,
     /// In a loop, how far each particle ends from where it began.
@@ -52,6 +59,7 @@ impl Default for Frame {
             layers: Vec::new(),
             stamps: Vec::new(),
             dyes: vec![Dye::WHITE],
+            paints: Vec::new(),
             field_adds_light: false,
             misses: None,
         }
@@ -74,6 +82,30 @@ impl Frame {
 
     pub fn sheet(&self) -> Option<&Arc<Sheet>> {
         self.layers.iter().find_map(|layer| if let Layer::Cloth(sheet) = layer { Some(sheet) } else { None })
+    }
+
+    pub fn print(&self) -> Option<&Arc<Print>> {
+        self.sheet()?.print.as_ref()
+    }
+
+    /// Calls back with the steps that a new cloth takes unseen, so that its first picture already has its folds. The
+    /// wind's waves run up to where they are now. Flat threads on a rail are at rest as they start.
+    pub fn drape(&self, mut step: impl FnMut(&Self)) {
+        let cloth = &self.params.cloth;
+        let particles = cloth.grid[0] * cloth.grid[1];
+        if particles == 0 || (cloth.has_depth == 0 && !cloth.is_gathered()) {
+            return;
+        }
+        let mut earlier = Self { params: self.params, lattice: self.lattice.clone(), ..Self::default() };
+        earlier.params.pointer_count = 0;
+        if cloth.passes == 0 {
+            earlier.params.cloth.passes = DRAPING_PASSES;
+        }
+        let fabric = &self.params.fabric;
+        for lead in (1..=DRAPING_STEPS.min(DRAPING_WORK / particles)).rev() {
+            earlier.params.fabric.phases = [0, 1].map(|wave| fabric.phases[wave] - fabric.paces[wave] * lead as f32);
+            step(&earlier);
+        }
     }
 
     pub fn glyphs(&self) -> &[Glyph] {

@@ -28,9 +28,9 @@ use puzzle::Puzzle;
 use crate::{
     colour::Colour,
     input::{Event, MAX_POINTERS, Pointers},
-    kernel::{self, Cloth, Miss, Stamp},
+    kernel::{self, Cloth, Miss, Params, Stamp},
     later::Task,
-    scene::{Hanging, Scene, Sheet, Viewport, dyes, single},
+    scene::{Hanging, Scene, Sheet, Viewport, dyes, paints, single},
     show::{
         Edit, Show,
         settings::{Blend, Settings},
@@ -200,7 +200,7 @@ impl Stage {
     /// Decides whether the cloth needs this step.
     fn notice_disturbance(&mut self) {
         let cloth = Cloth { gust_phase: 0.0, ..self.frame.params.cloth };
-        let has_changed = self.physics.replace(cloth).is_some_and(|earlier| earlier != cloth);
+        let has_changed = self.physics.replace(cloth).map_or(cloth.is_gathered(), |earlier| earlier != cloth);
         let is_touched = self.frame.pointers().iter().any(|it| it.push > 0.0 || it.grip != kernel::GRIP_NONE);
         let is_disturbed = has_changed || is_touched || cloth.wind > 0.0;
         self.restless = if is_disturbed { settling_steps(&cloth) } else { self.restless.saturating_sub(1) };
@@ -235,7 +235,20 @@ impl Stage {
             frame.add_stamps("mark", &mark.atlas, |stamps| stamps.extend(coats));
         }
         if let Some(pages) = &self.pages {
-            pages.write_veil(&mut frame.params.ink, frame.params.cloth.grid);
+            let Params { cloth, finish, ink, .. } = &mut frame.params;
+            (ink.veil, ink.veil_slope) = pages.veil(cloth.grid.map(|side| side as f32));
+            if let Some(print) = &pages.page.sheet.print {
+                (finish.veil, finish.veil_slope) = pages.veil(finish.size);
+                finish.brightness = brightness;
+                paints::write(
+                    &self.show,
+                    &scene.inks,
+                    &frame.dyes,
+                    &self.puzzle.zones,
+                    &print.sources,
+                    &mut frame.paints,
+                );
+            }
             frame.layers.push(Layer::Cloth(pages.page.sheet.clone()));
         }
         if let Some(fixed) = scene.fixed.as_ref().map(|it| &it.part) {
@@ -251,7 +264,7 @@ impl Stage {
         let Frame { params, lattice, .. } = &mut self.frame;
         self.scene.write_params(&self.show.settings, params);
         self.phases.write(&self.show.settings, &self.clock, params, lattice);
-        params.pointer_count = self.pointers.write(&mut params.pointers);
+        params.pointer_count = self.pointers.write(&mut params.pointers, self.show.settings.cloth.kind);
     }
 
     /// Takes a share of each particle's miss off the pictures from now on, so that a loop closes.

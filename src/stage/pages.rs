@@ -6,7 +6,6 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::{
-    kernel::Ink,
     later::Later,
     scene::{Sheet, Typesetting},
     show::{STEPS_PER_SECOND, settings},
@@ -191,13 +190,13 @@ impl Pages {
         }
     }
 
-    pub fn write_veil(&self, ink: &mut Ink, grid: [u32; 2]) {
+    /// How much of the page shows at its corner, and the slope of that over a page of some size.
+    pub fn veil(&self, size: [f32; 2]) -> (f32, [f32; 2]) {
         let (offset, slope) = match self.sweep {
             None => (SOFTNESS, 0.0),
             Some(leaving) if leaving < 1.0 => (SOFTNESS - leaving * (1.0 + SOFTNESS), 1.0),
             Some(coming) => ((coming - 1.0) * (1.0 + SOFTNESS), -1.0),
         };
-        ink.veil = offset / SOFTNESS;
-        ink.veil_slope = [SLANT / grid[0] as f32, (1.0 - SLANT) / grid[1] as f32].map(|term| slope * term / SOFTNESS);
+        (offset / SOFTNESS, [SLANT / size[0], (1.0 - SLANT) / size[1]].map(|term| slope * term / SOFTNESS))
     }
 }

@@ -8,11 +8,13 @@ use std::f64::consts::{PI, TAU};
 use super::{Clock, Lattice};
 use crate::{
     kernel::{Field, Params},
-    show::settings::Settings,
+    show::{STEPS_PER_SECOND, settings::Settings},
 };
 
 /// Where the fine layer of noise lies on its lattice, in cells to the right.
 const FINE_SHIFT: f64 = 40.0;
+/// How many of a fabric's ripples pass in the time of a gust.
+const RIPPLE_PACE: f64 = 1.55;
 
 #[derive(Clone, Copy, Default)]
 struct Phase {
@@ -40,6 +42,7 @@ pub struct Phases {
     scrolls: [Phase; 2],
     rotation: Phase,
     gusts: Phase,
+    ripples: Phase,
     hot_glyphs: Phase,
     breath: Phase,
     /// The packets' life in steps, and the steps by which their calendar runs ahead of the clock.
@@ -61,9 +64,12 @@ impl Phases {
 
         let gusts = wind.gust_speed / wind.gust_length;
         params.cloth.gust_phase = self.gusts.cycle(gusts, |rate| clock.phase(rate)) as f32;
+        let ripples = gusts * RIPPLE_PACE;
+        params.fabric.phases = [params.cloth.gust_phase, self.ripples.cycle(ripples, |rate| clock.phase(rate)) as f32];
+        params.fabric.paces = [gusts, ripples].map(|rate| (clock.closed(rate) / STEPS_PER_SECOND) as f32);
         if gusts > 0.0 {
             // Where a loop needs more gusts, they come closer together and keep their speed.
-            params.cloth.gust_frequency = (clock.closed(gusts) / wind.gust_speed) as f32;
+            params.cloth.gust_frequency *= (clock.closed(gusts) / gusts) as f32;
         }
 
         let hot_count = f64::from(params.field.hot_count.max(1));

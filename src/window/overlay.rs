@@ -177,7 +177,7 @@ impl GpuOverlay {
         let picture = engine.picture([width, height])?;
         let [r, g, b, a] = CARD.as_rgba().map(|channel| f64::from(channel) / 255.0);
         let card = wgpu::Color { r: r * a, g: g * a, b: b * a, a };
-        text.render(atlas, &viewport, &mut engine.commands.render("paint", &picture.view, card))?;
+        text.render(atlas, &viewport, &mut engine.commands.render("paint", &picture.view, None, card))?;
         Ok(picture)
     }
 

@@ -1,7 +1,9 @@
 //! Carries a simulation over to a scene of another shape.
 //! Twin of `shaders/carry_cloth.wgsl`, and of `carry_packets` in `shaders/packets.wgsl`.
 
-use super::{grab::rest, packets::spawn};
+use glam::{Vec2, Vec3};
+
+use super::{packets::spawn, pins::rest};
 use crate::{
     engine::{Layout, State},
     kernel::{Carry, Cloth, Field, Motion, PARTICLE_MASK, Packet, Params},
@@ -40,18 +42,23 @@ fn carry_cloth(state: &mut State, cloth: &Cloth, carry: &Carry) {
         };
     }
     let carried = |particle: u32| {
-        let at = rest(cloth, particle);
-        if carry.stretch == 0.0 {
-            return (at, Motion { previous: at, energy: 0.0, padding: 0 });
+        let flat = Vec2::from(rest(cloth, particle)).extend(0.0);
+        let (mut at, mut previous, mut energy) = (flat, flat, 0.0);
+        if carry.stretch > 0.0 {
+            let place = counterpart(particle, cloth.grid, carry.grid);
+            let earlier = (place[1] * carry.grid[0] + place[0]) as usize;
+            let resting = Vec3::new(place[0] as f32 * carry.pitch[0], place[1] as f32 * carry.pitch[1], 0.0);
+            let motion = state.motions[earlier];
+            at += (Vec2::from(state.positions[earlier]).extend(state.depth(earlier)) - resting) * carry.stretch;
+            previous += (Vec2::from(motion.previous).extend(motion.previous_depth) - resting) * carry.stretch;
+            energy = motion.energy;
         }
-        let place = counterpart(particle, cloth.grid, carry.grid);
-        let earlier = (place[1] * carry.grid[0] + place[0]) as usize;
-        let resting = [0, 1].map(|axis| place[axis] as f32 * carry.pitch[axis]);
-        let moved = |from: [f32; 2]| [0, 1].map(|axis| at[axis] + (from[axis] - resting[axis]) * carry.stretch);
-        let motion = state.motions[earlier];
-        (moved(state.positions[earlier]), Motion { previous: moved(motion.previous), ..motion })
+        ([at.x, at.y], at.z, Motion { previous: [previous.x, previous.y], energy, previous_depth: previous.z })
     };
-    (state.positions, state.motions) = (0..cloth.grid[0] * cloth.grid[1]).map(carried).unzip();
+    (state.positions, state.depths, state.motions) = (0..cloth.grid[0] * cloth.grid[1]).map(carried).collect();
+    if cloth.has_depth == 0 {
+        state.depths = Vec::new();
+    }
 }
 
 fn carry_packets(packets: &mut Vec<Packet>, field: &Field, carry: &Carry) {

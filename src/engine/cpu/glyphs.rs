@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::{
     grab::distance_squared,
+    shown::{closing, shown},
     weave::{Plane, Weave},
 };
 use crate::{
@@ -41,12 +42,6 @@ pub fn stamp_glyphs(level: Level, stamps: &mut [Stamp], spans: &mut [[f32; 2]], 
     });
 }
 
-/// What a loop has taken off a particle so far.
-fn closing(miss: &Miss, params: &Params) -> Miss {
-    let share = params.ink.closing;
-    Miss { place: miss.place.map(|part| part * share), energy: miss.energy * share, padding: 0 }
-}
-
 /// The top and the bottom of all that some stamps may cover.
 pub fn span(stamps: &[Stamp], atlas: &Atlas) -> [f32; 2] {
     let has_pieces = atlas.has_loose_pieces();
@@ -57,12 +52,6 @@ pub fn span(stamps: &[Stamp], atlas: &Atlas) -> [f32; 2] {
         // `min` and `max` are slower, for the sake of NaNs that cannot be here.
         [if above < top { above } else { top }, if below > bottom { below } else { bottom }]
     })
-}
-
-#[inline(always)]
-fn shown(weave: &Weave, index: usize, between: f32, closing: Miss) -> [f32; 2] {
-    let (from, to) = (weave.previous(index), weave.position(index));
-    [from[0] + (to[0] - from[0]) * between - closing.place[0], from[1] + (to[1] - from[1]) * between - closing.place[1]]
 }
 
 #[inline(always)]

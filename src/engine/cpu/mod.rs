@@ -4,6 +4,8 @@
 mod carry;
 mod cloth;
 mod dyed;
+mod eye;
+mod fabric;
 mod field;
 mod flow;
 mod glyphs;
@@ -12,8 +14,12 @@ mod ground;
 mod lanes;
 mod packets;
 mod paint;
+mod pins;
+mod position;
 mod relax;
+mod shown;
 mod stamp;
+mod surface;
 mod texels;
 mod weave;
 
@@ -38,7 +44,8 @@ pub struct CpuEngine {
     claims: Vec<[u32; 2]>,
     trails: Vec<u32>,
     cell_noise: flow::NoiseRows,
-    wind_noise: flow::NoiseRows,
+    forces: cloth::Forces,
+    surface: surface::Surface,
     ground: ground::Deltas,
     /// For each of the frame's layers, and which of them was last the cloth.
     dyed: Vec<dyed::Dyed>,
@@ -65,7 +72,8 @@ impl CpuEngine {
             claims: Vec::new(),
             trails: Vec::new(),
             cell_noise: Default::default(),
-            wind_noise: Default::default(),
+            forces: Default::default(),
+            surface: Default::default(),
             ground: Default::default(),
             dyed: Vec::new(),
             cloth_layer: 0,
@@ -82,18 +90,26 @@ impl CpuEngine {
 
     /// Carries the state over when the scene has changed shape.
     pub(super) fn follow(&mut self, frame: &Frame) {
-        if self.layout != Layout::of(&frame.params) {
+        let earlier = self.layout;
+        if earlier != Layout::of(&frame.params) {
             self.load(carry::carry(self.state(), &frame.params));
+            if self.layout.starts_afresh_from(&earlier) {
+                frame.drape(|frame| self.step_cloth(frame));
+            }
         }
+    }
+
+    fn step_cloth(&mut self, frame: &Frame) {
+        grab::grab(self.level, &self.weave, &mut self.holds, frame);
+        grab::hold(&mut self.holds, frame);
+        cloth::integrate(self.level, &mut self.weave, &self.holds, &mut self.forces, frame);
+        relax::relax(self.level, &mut self.weave, &frame.params.cloth);
     }
 
     pub(super) fn step(&mut self, frame: &Frame) {
         self.follow(frame);
         if frame.cloth_moves {
-            grab::grab(&self.weave, &mut self.holds, frame);
-            grab::hold(&mut self.holds, frame);
-            cloth::integrate(self.level, &mut self.weave, &self.holds, &mut self.wind_noise, frame);
-            relax::relax(self.level, &mut self.weave, &frame.params.cloth);
+            self.step_cloth(frame);
         }
         packets::move_packets(self.level, &mut self.packets, &mut self.claims, frame);
         packets::cool_trails(self.level, &mut self.trails, &self.claims, frame.params.field.cooling);
@@ -101,7 +117,7 @@ impl CpuEngine {
 
     pub(super) fn stamp(&mut self, frame: &Frame) {
         self.follow(frame);
-        self.wind_noise.reserve(frame, 2 * self.weave.plan.half);
+        self.forces.noise.reserve(frame, 2 * self.weave.plan.half);
         if let Some(tiles) = frame.cells() {
             self.ground.update(self.level, tiles, frame);
             field::stamp_cells(self.level, &mut self.stamps.cells, &self.trails, &mut self.cell_noise, frame);
@@ -110,6 +126,10 @@ impl CpuEngine {
         self.stamps.cloth.resize(glyphs.len(), Zeroable::zeroed());
         self.spans.resize(glyphs.len().div_ceil(glyphs::RUN), [0.0; 2]);
         glyphs::stamp_glyphs(self.level, &mut self.stamps.cloth, &mut self.spans, &self.weave, frame);
+        match frame.print() {
+            Some(print) => self.surface.shape(self.level, &self.weave, print, frame, &mut self.stamps),
+            None => self.stamps.vertices.clear(),
+        }
         self.dye(frame);
     }
 
@@ -143,18 +163,21 @@ impl CpuEngine {
     pub fn adopt(&mut self, stamps: Stamps, frame: &Frame) {
         let span = |run| frame.sheet().map_or([0.0; 2], |sheet| glyphs::span(run, &sheet.atlas));
         self.spans = stamps.cloth.chunks(glyphs::RUN).map(span).collect();
+        if frame.print().is_some() {
+            self.surface.survey(&stamps, frame);
+        }
         self.stamps = stamps;
         self.dye(frame);
     }
 
     pub(super) fn state(&self) -> State {
-        let (positions, motions) = self.weave.unpick();
         let (packets, trails) = (self.packets.clone(), self.trails.clone());
-        State { layout: self.layout, positions, motions, holds: self.holds, packets, trails }
+        State { layout: self.layout, holds: self.holds, packets, trails, ..self.weave.unpick() }
     }
 
-    pub(super) fn load(&mut self, State { layout, positions, motions, holds, packets, trails }: State) {
-        self.weave = weave::Weave::new(layout.cloth_grid, &positions, &motions);
+    pub(super) fn load(&mut self, state: State) {
+        self.weave = weave::Weave::new(&state);
+        let State { layout, holds, packets, trails, .. } = state;
         self.claims.resize(packets.len(), [0; 2]);
         self.stamps.cells.resize(trails.len(), Zeroable::zeroed());
         self.layout = layout;

@@ -60,10 +60,14 @@ fn copy_tail(lanes: &[Pixel], pixels: &mut [Pixel], at: usize) {
     pixels.iter_mut().skip(at).zip(lanes).for_each(|(pixel, lane)| *pixel = *lane);
 }
 
-fn for_each_band(region: Region, pixels: &mut [Pixel], paint: impl Fn(&mut Band) + Sync) {
+/// Several bands for each thread even out the work; thin ones would cut every stamp in two.
+fn band_size(region: Region) -> [usize; 2] {
     let [width, height] = region.size.map(|side| side as usize);
-    // Several bands for each thread even out the work; thin ones would cut every stamp in two.
-    let rows = (BAND_PIXELS / width).min(height / (4 * rayon::current_num_threads())).clamp(16, 64);
+    [width, (BAND_PIXELS / width).min(height / (4 * rayon::current_num_threads())).clamp(16, 64)]
+}
+
+fn for_each_band(region: Region, pixels: &mut [Pixel], paint: impl Fn(&mut Band) + Sync) {
+    let [width, rows] = band_size(region);
     pixels[..region.area()].par_chunks_mut(rows * width).enumerate().for_each(|(band, pixels)| {
         let origin = [region.origin[0], region.origin[1] + (band * rows) as u32];
         paint(&mut Band { region: Region { origin, size: [width as u32, (pixels.len() / width) as u32] }, pixels });
@@ -72,6 +76,9 @@ fn for_each_band(region: Region, pixels: &mut [Pixel], paint: impl Fn(&mut Band)
 
 impl CpuEngine {
     pub fn paint(&self, frame: &Frame, region: Region, encoding: Encoding, pixels: &mut [Pixel]) {
+        if frame.print().is_some() {
+            self.surface.reserve(band_size(region).iter().product());
+        }
         for_each_band(region, pixels, |band| {
             dispatch!(self.level, simd => paint_ground(simd, band, &self.stamps.cells, &self.ground, frame));
             for (layer, dyed) in frame.layers.iter().zip(&self.dyed) {
@@ -80,7 +87,10 @@ impl CpuEngine {
                     Layer::Stamps { atlas, range, .. } => {
                         self.paint_stamps(band, &frame.stamps[range.clone()], atlas, dyed)
                     }
-                    Layer::Cloth(sheet) => self.paint_cloth(band, &sheet.atlas, dyed),
+                    Layer::Cloth(sheet) => match &sheet.print {
+                        Some(print) => self.surface.paint(self.level, band, &self.stamps, print, frame),
+                        None => self.paint_cloth(band, &sheet.atlas, dyed),
+                    },
                 }
             }
             dispatch!(self.level, _simd => encoding.apply(band.pixels, frame.ground()));

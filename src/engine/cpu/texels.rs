@@ -127,6 +127,15 @@ pub fn over<S: Simd>(source: S::u32s, backdrop: S::u32s) -> S::u32s {
     kept.bitcast::<S::u8s>().saturating_add(source.bitcast::<S::u8s>()).bitcast()
 }
 
+/// Black over pixels, at an opacity in 256ths.
+#[inline(always)]
+pub fn darkened<S: Simd>(pixels: S::u32s, opacity: S::u32s) -> S::u32s {
+    const ALPHA: Pixel = 0xff00_0000;
+    let kept = S::u16s::splat(pixels.token(), 256) - (opacity << 16 | opacity).bitcast::<S::u16s>();
+    // With its alpha turned over, every channel of a pixel just shrinks.
+    Wide::<S>::half(pixels.token()).plus(pixels ^ ALPHA, kept).narrow() ^ ALPHA
+}
+
 /// The map from pixels to a stamp's texels, in whole numbers, so that it gives the same answer for a pixel whichever
 /// band, region or piece asks.
 pub struct Mapping<S: Simd> {

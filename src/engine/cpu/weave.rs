@@ -6,7 +6,7 @@
 use bytemuck::Zeroable;
 
 use super::lanes::{Line, WIDEST};
-use crate::kernel::Motion;
+use crate::{engine::State, kernel::Motion};
 
 #[derive(Clone, Copy)]
 pub enum Plane {
@@ -17,9 +17,10 @@ pub enum Plane {
     PreviousX,
     PreviousY,
     Energy,
+    /// Only a fabric has these.
+    Depth,
+    PreviousDepth,
 }
-
-const PLANES: usize = Plane::Energy as usize + 1;
 
 /// Where things lie in a row.
 #[derive(Clone, Copy, Default)]
@@ -27,12 +28,14 @@ pub struct RowPlan {
     pub columns: usize,
     /// The length of half a plane. Each half ends with at least one ghost.
     pub half: usize,
+    pub has_depth: bool,
 }
 
 impl RowPlan {
     #[inline(always)]
     pub fn row_length(self) -> usize {
-        PLANES * 2 * self.half
+        let last = if self.has_depth { Plane::PreviousDepth } else { Plane::Energy };
+        self.start(last) + 2 * self.half
     }
 
     #[inline(always)]
@@ -60,28 +63,43 @@ pub struct Weave {
 }
 
 impl Weave {
-    pub fn new(grid: [u32; 2], positions: &[[f32; 2]], motions: &[Motion]) -> Self {
-        let [columns, rows] = grid.map(|side| side as usize);
-        let plan = RowPlan { columns, half: (columns.div_ceil(2) + 1).next_multiple_of(WIDEST) };
+    pub fn new(state: &State) -> Self {
+        let has_depth = state.layout.has_depth;
+        let [columns, rows] = state.layout.cloth_grid.map(|side| side as usize);
+        let plan = RowPlan { columns, half: (columns.div_ceil(2) + 1).next_multiple_of(WIDEST), has_depth };
         let mut weave = Self { lines: vec![Line::zeroed(); (rows + 2) * plan.row_length() / WIDEST], plan, rows };
         weave.with_ghost_rows().fill(f32::NAN);
         for row in weave.with_ghost_rows().chunks_mut(plan.row_length()) {
             row[plan.start(Plane::Mobility)..plan.start(Plane::PreviousX)].fill(0.0);
         }
-        for (particle, ([x, y], motion)) in positions.iter().zip(motions).enumerate() {
+        for (particle, ([x, y], motion)) in state.positions.iter().zip(&state.motions).enumerate() {
             let first = weave.index(particle % columns, particle / columns);
-            let values = [*x, *y, 0.0, motion.previous[0], motion.previous[1], motion.energy];
-            let planes = weave.with_ghost_rows()[first..].iter_mut().step_by(2 * plan.half);
+            let values = [
+                *x,
+                *y,
+                0.0,
+                motion.previous[0],
+                motion.previous[1],
+                motion.energy,
+                state.depth(particle),
+                motion.previous_depth,
+            ];
+            let planes = weave.with_ghost_rows()[first..].iter_mut().take(plan.row_length()).step_by(2 * plan.half);
             planes.zip(values).for_each(|(slot, value)| *slot = value);
         }
         weave
     }
 
-    pub fn unpick(&self) -> (Vec<[f32; 2]>, Vec<Motion>) {
-        let particle = |at: usize| {
-            (self.position(at), Motion { previous: self.previous(at), energy: self.get(at, Plane::Energy), padding: 0 })
+    /// A state that has nothing but the particles.
+    pub fn unpick(&self) -> State {
+        let motion = |at: usize| Motion {
+            previous: self.previous(at),
+            energy: self.get(at, Plane::Energy),
+            previous_depth: if self.plan.has_depth { self.get(at, Plane::PreviousDepth) } else { 0.0 },
         };
-        self.indices().map(particle).unzip()
+        let (positions, motions) = self.indices().map(|at| (self.position(at), motion(at))).unzip();
+        let deep = self.indices().take_while(|_| self.plan.has_depth);
+        State { positions, motions, depths: deep.map(|at| self.get(at, Plane::Depth)).collect(), ..State::default() }
     }
 
     /// Every particle's index, row by row.
@@ -112,6 +130,12 @@ impl Weave {
     pub fn set(&mut self, index: usize, plane: Plane, value: f32) {
         let start = self.plan.start(plane);
         self.with_ghost_rows()[index + start] = value;
+    }
+
+    /// A row, counted from the ghost row above, and all that follows it.
+    #[inline(always)]
+    pub fn rows_from(&self, row: usize) -> &[f32] {
+        &bytemuck::cast_slice(&self.lines)[row * self.plan.row_length()..]
     }
 
     pub fn with_ghost_rows(&mut self) -> &mut [f32] {

@@ -117,7 +117,13 @@ impl Commands {
     }
 
     /// A pass that starts by clearing its target.
-    pub fn render(&mut self, name: &'static str, view: &wgpu::TextureView, clear: wgpu::Color) -> wgpu::RenderPass<'_> {
+    pub fn render(
+        &mut self,
+        name: &'static str,
+        view: &wgpu::TextureView,
+        depths: Option<&wgpu::TextureView>,
+        clear: wgpu::Color,
+    ) -> wgpu::RenderPass<'_> {
         self.work.render_passes += 1;
         let times = self.timer.as_mut().and_then(|timer| timer.pair(name));
         let timestamp_writes = times.as_ref().map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
@@ -129,6 +135,11 @@ impl Commands {
         let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
         self.encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(attachment)],
+            depth_stencil_attachment: depths.map(|view| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Discard }),
+                stencil_ops: None,
+            }),
             timestamp_writes,
             ..Default::default()
         })

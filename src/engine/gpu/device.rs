@@ -157,38 +157,58 @@ impl Gpu {
     }
 
     /// A texture of `Pixel`s that can be drawn into, sampled and copied.
-    pub fn texture(&self, what: &str, [width, height, layers]: [u32; 3]) -> Result<wgpu::Texture> {
+    pub fn texture(&self, what: &str, size: [u32; 3]) -> Result<wgpu::Texture> {
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING
+            | wgpu::TextureUsages::RENDER_ATTACHMENT
+            | wgpu::TextureUsages::COPY_DST
+            | wgpu::TextureUsages::COPY_SRC;
+        Ok(self.texture_of(what, self.extent(what, size)?, super::PIXEL_FORMAT, usage))
+    }
+
+    /// A texture's size, if the adapter allows it.
+    pub fn extent(&self, what: &str, [width, height, layers]: [u32; 3]) -> Result<wgpu::Extent3d> {
         let (side, most) = (self.limits.max_texture_dimension_2d, self.limits.max_texture_array_layers);
         ensure!(
             width.max(height) <= side && layers <= most,
             "the {what} is {width}x{height}x{layers}, and this adapter's limit is {side}x{side}x{most}"
         );
-        Ok(self.device.create_texture(&wgpu::TextureDescriptor {
+        Ok(wgpu::Extent3d { width, height, depth_or_array_layers: layers })
+    }
+
+    pub fn texture_of(
+        &self,
+        what: &str,
+        size: wgpu::Extent3d,
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(what),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
+            size,
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: super::PIXEL_FORMAT,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING
-                | wgpu::TextureUsages::RENDER_ATTACHMENT
-                | wgpu::TextureUsages::COPY_DST
-                | wgpu::TextureUsages::COPY_SRC,
+            format,
+            usage,
             view_formats: &[],
-        }))
+        })
     }
 
-    pub fn write_texels(
+    pub fn write_texels<T: bytemuck::Pod>(
         &self,
         texture: &wgpu::Texture,
         [x, y, z]: [u32; 3],
         [width, height]: [u32; 2],
-        texels: &[u32],
+        texels: &[T],
     ) {
         self.queue.write_texture(
             wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() },
             bytemuck::cast_slice(&texels[..width as usize * height as usize]),
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(width * 4), rows_per_image: None },
+            wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row: Some(width * size_of::<T>() as u32),
+                rows_per_image: None,
+            },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
     }

@@ -1,5 +1,7 @@
 //! The compute pipelines, and what all of them are given: the step's parameters and the noise's lattice.
 
+use std::sync::OnceLock;
+
 use anyhow::Result;
 
 use super::{
@@ -8,7 +10,7 @@ use super::{
     device::{Slot, binding},
 };
 use crate::{
-    kernel::{Params, Round, WORKGROUP, cloth, field},
+    kernel::{Params, Round, WORKGROUP, fabric, field, surface, threads},
     stage::{Frame, Lattice},
 };
 
@@ -16,12 +18,27 @@ use crate::{
 const LATTICE_BYTES: usize = 1 << 20;
 const SLOTS: [Slot; 4] = [Slot::Uniform, Slot::Uniform, Slot::Writable, Slot::ReadOnly];
 
-pub struct Kernels {
+/// The kernels that are built for each kind of cloth.
+pub struct ClothKernels {
     pub grab: Kernel,
     pub integrate: Kernel,
     pub relax: Kernel,
-    pub stamp_glyphs: Kernel,
     pub carry_cloth: Kernel,
+}
+
+pub struct FabricKernels {
+    pub cloth: ClothKernels,
+    pub tie_knots: Kernel,
+    pub shape_surface: Kernel,
+    pub soften_shadow: Kernel,
+}
+
+pub struct Kernels {
+    gpu: Gpu,
+    threads: ClothKernels,
+    /// Built when a show first needs them.
+    fabric: OnceLock<FabricKernels>,
+    pub stamp_glyphs: Kernel,
     pub chart_flow: Kernel,
     pub move_packets: Kernel,
     pub cool_trails: Kernel,
@@ -29,44 +46,85 @@ pub struct Kernels {
     pub carry_packets: Kernel,
 }
 
+fn kernel(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    name: &'static str,
+    groups: &[Option<&wgpu::BindGroupLayout>],
+) -> Kernel {
+    let shared = gpu.slots(wgpu::ShaderStages::COMPUTE, &SLOTS);
+    let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some(name),
+        layout: Some(&gpu.pipeline_layout(&[&[Some(&shared)], groups].concat())),
+        module,
+        entry_point: Some(name),
+        // The kernels write workgroup memory before they read it, and wgpu would clear it with one thread.
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: false,
+            ..Default::default()
+        },
+        cache: None,
+    });
+    Kernel { name, pipeline }
+}
+
+impl ClothKernels {
+    /// Both kinds have the same entry points and bindings.
+    fn new(gpu: &Gpu, module: &wgpu::ShaderModule) -> Self {
+        let particles = Some(&threads::bind_groups::BindGroup1::get_bind_group_layout(&gpu.device));
+        let earlier = Some(&threads::bind_groups::BindGroup3::get_bind_group_layout(&gpu.device));
+        Self {
+            grab: kernel(gpu, module, threads::ENTRY_GRAB, &[particles]),
+            integrate: kernel(gpu, module, threads::ENTRY_INTEGRATE, &[particles]),
+            relax: kernel(gpu, module, threads::ENTRY_RELAX, &[particles]),
+            carry_cloth: kernel(gpu, module, threads::ENTRY_CARRY_CLOTH, &[particles, None, earlier]),
+        }
+    }
+}
+
+impl FabricKernels {
+    fn new(gpu: &Gpu) -> Self {
+        let (module, surface_module) = (&gpu.shader(fabric::SOURCE), &gpu.shader(surface::SOURCE));
+        let particles = Some(&threads::bind_groups::BindGroup1::get_bind_group_layout(&gpu.device));
+        let knots = Some(&fabric::bind_groups::BindGroup2::get_bind_group_layout(&gpu.device));
+        let vertices = Some(&surface::bind_groups::BindGroup1::get_bind_group_layout(&gpu.device));
+        Self {
+            cloth: ClothKernels::new(gpu, module),
+            tie_knots: kernel(gpu, module, fabric::ENTRY_TIE_KNOTS, &[particles, knots]),
+            shape_surface: kernel(gpu, surface_module, surface::ENTRY_SHAPE_SURFACE, &[vertices]),
+            soften_shadow: kernel(gpu, surface_module, surface::ENTRY_SOFTEN_SHADOW, &[vertices]),
+        }
+    }
+}
+
 impl Kernels {
     pub fn new(gpu: &Gpu) -> Self {
         let device = &gpu.device;
-        let shared = gpu.slots(wgpu::ShaderStages::COMPUTE, &SLOTS);
-        let kernel = |module: &wgpu::ShaderModule, name: &'static str, groups: &[Option<&wgpu::BindGroupLayout>]| {
-            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(name),
-                layout: Some(&gpu.pipeline_layout(&[&[Some(&shared)], groups].concat())),
-                module,
-                entry_point: Some(name),
-                // The kernels write workgroup memory before they read it, and wgpu would clear it with one thread.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            });
-            Kernel { name, pipeline }
-        };
-        let cloth_module = &gpu.shader(cloth::SOURCE);
-        let particles = Some(&cloth::bind_groups::BindGroup1::get_bind_group_layout(device));
-        let sheet = Some(&cloth::bind_groups::BindGroup2::get_bind_group_layout(device));
-        let earlier_cloth = Some(&cloth::bind_groups::BindGroup3::get_bind_group_layout(device));
+        let cloth_module = &gpu.shader(threads::SOURCE);
+        let particles = Some(&threads::bind_groups::BindGroup1::get_bind_group_layout(device));
+        let sheet = Some(&threads::bind_groups::BindGroup2::get_bind_group_layout(device));
         let field_module = &gpu.shader(field::SOURCE);
         let packets = Some(&field::bind_groups::BindGroup1::get_bind_group_layout(device));
         let earlier_packets = Some(&field::bind_groups::BindGroup2::get_bind_group_layout(device));
         Self {
-            grab: kernel(cloth_module, cloth::ENTRY_GRAB, &[particles]),
-            integrate: kernel(cloth_module, cloth::ENTRY_INTEGRATE, &[particles]),
-            relax: kernel(cloth_module, cloth::ENTRY_RELAX, &[particles]),
-            stamp_glyphs: kernel(cloth_module, cloth::ENTRY_STAMP_GLYPHS, &[particles, sheet]),
-            carry_cloth: kernel(cloth_module, cloth::ENTRY_CARRY_CLOTH, &[particles, None, earlier_cloth]),
-            chart_flow: kernel(field_module, field::ENTRY_CHART_FLOW, &[packets]),
-            move_packets: kernel(field_module, field::ENTRY_MOVE_PACKETS, &[packets]),
-            cool_trails: kernel(field_module, field::ENTRY_COOL_TRAILS, &[packets]),
-            stamp_cells: kernel(field_module, field::ENTRY_STAMP_CELLS, &[packets]),
-            carry_packets: kernel(field_module, field::ENTRY_CARRY_PACKETS, &[packets, earlier_packets]),
+            gpu: gpu.clone(),
+            threads: ClothKernels::new(gpu, cloth_module),
+            fabric: OnceLock::new(),
+            stamp_glyphs: kernel(gpu, cloth_module, threads::ENTRY_STAMP_GLYPHS, &[particles, sheet]),
+            chart_flow: kernel(gpu, field_module, field::ENTRY_CHART_FLOW, &[packets]),
+            move_packets: kernel(gpu, field_module, field::ENTRY_MOVE_PACKETS, &[packets]),
+            cool_trails: kernel(gpu, field_module, field::ENTRY_COOL_TRAILS, &[packets]),
+            stamp_cells: kernel(gpu, field_module, field::ENTRY_STAMP_CELLS, &[packets]),
+            carry_packets: kernel(gpu, field_module, field::ENTRY_CARRY_PACKETS, &[packets, earlier_packets]),
         }
+    }
+
+    pub fn fabric(&self) -> &FabricKernels {
+        self.fabric.get_or_init(|| FabricKernels::new(&self.gpu))
+    }
+
+    pub fn cloth(&self, has_depth: bool) -> &ClothKernels {
+        if has_depth { &self.fabric().cloth } else { &self.threads }
     }
 }
 

@@ -8,11 +8,14 @@ mod device;
 mod drill;
 mod field;
 mod kernels;
+mod mirror;
 mod offscreen;
 mod painter;
 mod pipelines;
+mod print;
 mod readback;
 mod rounds;
+mod surface;
 mod textures;
 mod timer;
 
@@ -20,7 +23,7 @@ use std::sync::Arc;
 
 pub use adapter::{Api, Choice, adapters, describe, is_software};
 use anyhow::Result;
-use cloth::{ClothBuffers, GlyphBuffers};
+use cloth::{ClothBuffers, DeepPosition, GlyphBuffers};
 pub use commands::{Commands, Work};
 pub use device::Gpu;
 pub use drill::Failure;
@@ -30,12 +33,13 @@ pub use offscreen::Tiles;
 use painter::Painter;
 pub use painter::{Drawing, Picture, Target, view_of};
 use readback::Readback;
+use surface::{SHADOW_CELLS, SurfaceBuffers};
 pub use textures::cell_texture;
 pub use timer::PassTimes;
 
 use super::{Cell, Layout, Place, Stamps, State};
 use crate::{
-    kernel::{Holds, Motion, Packet, Stamp},
+    kernel::{Holds, Motion, Packet, Stamp, Vertex},
     stage::Frame,
 };
 
@@ -57,6 +61,7 @@ pub struct GpuEngine {
     cloth: ClothBuffers,
     field: FieldBuffers,
     glyphs: GlyphBuffers,
+    surface: Option<SurfaceBuffers>,
     painter: Painter,
     offscreen: offscreen::Offscreen,
     batched_steps: u32,
@@ -77,9 +82,16 @@ impl Checkpoint {
     pub fn open(self, gpu: &Gpu) -> Result<State> {
         let layout = self.layout;
         let mut parts = self.readback.open(gpu)?;
+        let (positions, depths) = match layout.has_depth {
+            true => {
+                parts.next::<DeepPosition>(layout.particles()).iter().map(|&[x, y, depth, _]| ([x, y], depth)).unzip()
+            }
+            false => (parts.next(layout.particles()), Vec::new()),
+        };
         Ok(State {
             layout,
-            positions: parts.next(layout.particles()),
+            positions,
+            depths,
             motions: parts.next(layout.particles()),
             holds: parts.next::<Holds>(1)[0],
             packets: parts.next(layout.packets),
@@ -100,9 +112,10 @@ impl GpuEngine {
             layout: Layout::default(),
             kernels: Kernels::new(gpu),
             inputs: Inputs::new(&commands, 0)?,
-            cloth: ClothBuffers::new(gpu, 0)?,
+            cloth: ClothBuffers::new(gpu, &Layout::default())?,
             field: FieldBuffers::new(gpu, Layout::default())?,
             glyphs: GlyphBuffers::new(gpu, &Frame::default())?,
+            surface: None,
             painter: Painter::new(&commands)?,
             offscreen: Default::default(),
             batched_steps: 0,
@@ -129,13 +142,21 @@ impl GpuEngine {
         let field = FieldBuffers::new(&self.gpu, layout)?;
         let mut launch = self.inputs.launch(&mut self.commands, frame, false)?;
         if !layout.has_cloth_of(&self.layout) {
-            let cloth = ClothBuffers::new(&self.gpu, layout.particles())?;
+            let cloth = ClothBuffers::new(&self.gpu, &layout)?;
             cloth.carry(&mut launch, &self.kernels, &self.cloth, &carry);
             self.cloth = cloth;
         }
         field.carry(&mut launch, &self.kernels, &self.field, &carry);
         self.field = field;
-        self.layout = layout;
+        let earlier = std::mem::replace(&mut self.layout, layout);
+        if layout.starts_afresh_from(&earlier) {
+            let mut outcome = Ok(());
+            frame.drape(|frame| match self.inputs.launch(&mut self.commands, frame, false) {
+                Ok(mut launch) => self.cloth.step(&mut launch, &self.kernels, frame),
+                Err(error) => outcome = Err(error),
+            });
+            outcome?;
+        }
         Ok(())
     }
 
@@ -160,11 +181,16 @@ impl GpuEngine {
         self.follow(frame)?;
         if !self.glyphs.suit(frame) {
             self.glyphs = GlyphBuffers::new(&self.gpu, frame)?;
+            let surface = frame.print().map(|print| SurfaceBuffers::new(&self.gpu, print, &self.cloth, &self.glyphs));
+            self.surface = surface.transpose()?;
         }
         let mut launch = self.inputs.launch(&mut self.commands, frame, false)?;
         self.cloth.stamp(&mut launch, &self.kernels, &self.glyphs);
+        if let Some(surface) = &self.surface {
+            surface.shape(&mut launch, &self.kernels, &self.cloth, &frame.params.finish);
+        }
         self.field.stamp(&mut launch, &self.kernels);
-        self.painter.prepare(&mut self.commands, &self.field.cells, &self.glyphs, frame)
+        self.painter.prepare(&mut self.commands, &self.field.cells, &self.glyphs, self.surface.as_ref(), frame)
     }
 
     pub fn picture(&self, size: [u32; 2]) -> Result<Picture> {
@@ -206,18 +232,31 @@ impl GpuEngine {
 
     pub(super) fn stamps(&mut self) -> Result<Stamps> {
         let (cells, glyphs) = (self.layout.cell_count(), self.glyphs.count);
-        let parts = [(&self.field.cells, bytes_of::<Cell>(cells)), (&self.glyphs.stamps, bytes_of::<Stamp>(glyphs))];
+        let mut parts =
+            vec![(&self.field.cells, bytes_of::<Cell>(cells)), (&self.glyphs.stamps, bytes_of::<Stamp>(glyphs))];
+        let (vertices, shadow) = self.surface.as_ref().map_or((0, 0), |surface| (surface.count, SHADOW_CELLS));
+        if let Some(surface) = &self.surface {
+            parts.extend([
+                (&surface.vertices, bytes_of::<Vertex>(vertices)),
+                (&surface.shadow, bytes_of::<f32>(shadow)),
+            ]);
+        }
         let readback = Readback::of(&mut self.commands, &parts);
         self.wait()?;
         let mut parts = readback.open(&self.gpu)?;
-        Ok(Stamps { cells: parts.next(cells), cloth: parts.next(glyphs) })
+        Ok(Stamps {
+            cells: parts.next(cells),
+            cloth: parts.next(glyphs),
+            vertices: parts.next(vertices),
+            shadow: parts.next(shadow),
+        })
     }
 
     /// Asks for the state as it is now. It travels with the next submission.
     pub(super) fn checkpoint(&mut self) -> Checkpoint {
         let layout = self.layout;
         let parts = [
-            (&self.cloth.positions, bytes_of::<[f32; 2]>(layout.particles())),
+            (&self.cloth.positions, cloth::position_bytes(&layout)),
             (&self.cloth.motions, bytes_of::<Motion>(layout.particles())),
             (&self.cloth.holds, bytes_of::<Holds>(1)),
             (&self.field.packets, bytes_of::<Packet>(layout.packets)),
@@ -234,11 +273,9 @@ impl GpuEngine {
 
     /// The state goes into new buffers, because commands that use the old ones may not have been submitted.
     pub(super) fn load(&mut self, state: &State) -> Result<()> {
-        let cloth = ClothBuffers::new(&self.gpu, state.layout.particles())?;
+        let cloth = ClothBuffers::new(&self.gpu, &state.layout)?;
         let field = FieldBuffers::new(&self.gpu, state.layout)?;
-        self.commands.write(&cloth.positions, 0, &state.positions);
-        self.commands.write(&cloth.motions, 0, &state.motions);
-        self.commands.write(&cloth.holds, 0, &[state.holds]);
+        cloth.write(&mut self.commands, state);
         self.commands.write(&field.packets, 0, &state.packets);
         self.commands.write(&field.trails, 0, &state.trails);
         self.cloth = cloth;

@@ -10,7 +10,10 @@ use super::{
     Commands, Gpu, PIXEL_FORMAT,
     cloth::GlyphBuffers,
     device::binding,
-    pipelines::{CANVAS_SLOTS, PICTURE_SLOTS, Pipelines},
+    mirror::Mirror,
+    pipelines::{CANVAS_SLOTS, DEPTH_FORMAT, PICTURE_SLOTS, Pipelines},
+    print::BoundPrint,
+    surface::SurfaceBuffers,
     textures::{AtlasTexture, cell_texture},
 };
 use crate::{
@@ -22,6 +25,9 @@ use crate::{
     scene::{CellTiles, Region},
     stage::{Frame, Layer},
 };
+
+/// A wall's outputs may be of several sizes, and each needs depths of its own.
+const DEPTH_SIZES: usize = 4;
 
 /// Something to paint into. Its format must not be sRGB, because blending is done on encoded values.
 #[derive(Clone, Copy)]
@@ -58,29 +64,6 @@ pub enum Drawing<'a> {
     Seal([u32; 2]),
 }
 
-/// A buffer that is only written when what it should hold has changed.
-struct Mirror<T> {
-    buffer: wgpu::Buffer,
-    items: Vec<T>,
-}
-
-impl<T: bytemuck::Pod + PartialEq> Mirror<T> {
-    fn new(gpu: &Gpu, what: &str, capacity: usize) -> Result<Self> {
-        Ok(Self { buffer: gpu.storage::<T>(what, capacity)?, items: Vec::new() })
-    }
-
-    fn holds(&self, count: usize) -> bool {
-        (count * size_of::<T>()) as u64 <= self.buffer.size()
-    }
-
-    fn update(&mut self, commands: &mut Commands, items: &[T]) {
-        if self.items != items {
-            items.clone_into(&mut self.items);
-            commands.write(&self.buffer, 0, items);
-        }
-    }
-}
-
 struct BoundLayer {
     atlas: AtlasTexture,
     stamps: wgpu::Buffer,
@@ -103,7 +86,11 @@ pub struct Painter {
     stamps: Mirror<Stamp>,
     ground: Option<Ground>,
     layers: Vec<BoundLayer>,
-    /// For each format met so far.
+    /// A fabric, and how many of the layers lie behind it.
+    print: Option<(BoundPrint, usize)>,
+    /// For each size of target that a fabric has lately been painted into.
+    depths: Vec<wgpu::TextureView>,
+    /// For each format met so far, with depth and without.
     pipelines: Vec<Pipelines>,
 }
 
@@ -120,7 +107,9 @@ impl Painter {
             stamps: Mirror::new(gpu, "stamps", 0)?,
             ground: None,
             layers: Vec::new(),
-            pipelines: vec![Pipelines::new(gpu, PIXEL_FORMAT)],
+            print: None,
+            depths: Vec::new(),
+            pipelines: vec![Pipelines::new(gpu, PIXEL_FORMAT, false)],
         })
     }
 
@@ -138,6 +127,7 @@ impl Painter {
         commands: &mut Commands,
         cells: &wgpu::Buffer,
         glyphs: &GlyphBuffers,
+        surface: Option<&SurfaceBuffers>,
         frame: &Frame,
     ) -> Result<()> {
         if !self.dyes.holds(frame.dyes.len()) {
@@ -153,6 +143,7 @@ impl Painter {
         self.stamps.update(commands, &frame.stamps);
 
         let mut earlier_ground = self.ground.take();
+        let mut earlier_print = self.print.take();
         let mut earlier_layers = std::mem::take(&mut self.layers);
         for layer in &frame.layers {
             let (atlas, stamps, range) = match layer {
@@ -163,6 +154,14 @@ impl Painter {
                 }
                 Layer::Stamps { atlas, range, .. } => {
                     (atlas, &self.stamps.buffer, range.start as u32..range.end as u32)
+                }
+                Layer::Cloth(_) if let Some(surface) = surface => {
+                    let same = earlier_print.take().map(|(print, _)| print).filter(|print| print.is_of(surface));
+                    let mut print =
+                        same.map_or_else(|| BoundPrint::new(&commands.gpu, surface, &self.sampler, frame), Ok)?;
+                    print.update(commands, frame);
+                    self.print = Some((print, self.layers.len()));
+                    continue;
                 }
                 Layer::Cloth(sheet) => (&sheet.atlas, &glyphs.stamps, 0..glyphs.count),
             };
@@ -196,11 +195,30 @@ impl Painter {
         Ok(BoundLayer { atlas, stamps: stamps.clone(), group, instances: 0..0 })
     }
 
+    /// Only a fabric needs depth.
+    fn depths_for(&mut self, gpu: &Gpu, target: Target) -> Option<wgpu::TextureView> {
+        if self.print.is_none() {
+            self.depths.clear();
+            return None;
+        }
+        let size = target.view.texture().size();
+        let known = self.depths.iter().position(|view| view.texture().size() == size);
+        let view = known.map(|index| self.depths.remove(index)).unwrap_or_else(|| {
+            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+            gpu.texture_of("depths", size, DEPTH_FORMAT, usage).create_view(&Default::default())
+        });
+        self.depths.truncate(DEPTH_SIZES - 1);
+        self.depths.insert(0, view.clone());
+        Some(view)
+    }
+
     /// Clears a target to the background and draws on it, in one pass. Returns the pass's serial number.
     pub fn paint(&mut self, commands: &mut Commands, frame: &Frame, target: Target, drawings: &[Drawing]) -> u32 {
-        let known = self.pipelines.iter().position(|it| it.format == target.format).unwrap_or(self.pipelines.len());
+        let depths = self.depths_for(&commands.gpu, target);
+        let suits = |it: &Pipelines| it.format == target.format && it.print.is_some() == depths.is_some();
+        let known = self.pipelines.iter().position(suits).unwrap_or(self.pipelines.len());
         if known == self.pipelines.len() {
-            self.pipelines.push(Pipelines::new(&commands.gpu, target.format));
+            self.pipelines.push(Pipelines::new(&commands.gpu, target.format, depths.is_some()));
         }
         let pipelines = &self.pipelines[known];
         let serial = commands.begin();
@@ -213,7 +231,12 @@ impl Painter {
         let offsets: Vec<u32> = drawings.iter().map(slot).collect();
 
         let [r, g, b, _] = frame.background.channels().map(|channel| f64::from(channel * frame.brightness));
-        let mut pass = commands.render("paint", target.view, wgpu::Color { r, g, b, a: f64::from(target.opaque) });
+        let mut pass = commands.render(
+            "paint",
+            target.view,
+            depths.as_ref(),
+            wgpu::Color { r, g, b, a: f64::from(target.opaque) },
+        );
         for (drawing, offset) in drawings.iter().zip(offsets) {
             match drawing {
                 Drawing::Canvas(_, place) => {
@@ -245,11 +268,20 @@ impl Painter {
             ground.group.set(pass);
             pass.draw(0..3, 0..1);
         }
-        pass.set_pipeline(&pipelines.stamps);
-        for layer in &self.layers {
-            layer.group.set(pass);
-            pass.draw(0..4, layer.instances.clone());
+        let (behind, in_front) = self.layers.split_at(self.print.as_ref().map_or(0, |(_, behind)| *behind));
+        paint_stamps(pass, pipelines, behind);
+        if let Some(((print, _), pipelines)) = self.print.as_ref().zip(pipelines.print.as_ref()) {
+            print.paint(pass, pipelines);
         }
+        paint_stamps(pass, pipelines, in_front);
+    }
+}
+
+fn paint_stamps(pass: &mut wgpu::RenderPass, pipelines: &Pipelines, layers: &[BoundLayer]) {
+    for layer in layers {
+        pass.set_pipeline(&pipelines.stamps);
+        layer.group.set(pass);
+        pass.draw(0..4, layer.instances.clone());
     }
 }
 

@@ -1,6 +1,6 @@
 //! Cuts a step's relaxation into dispatches, and each dispatch into tiles. `shaders/relax.wgsl` has the method.
 
-use crate::kernel::{Cloth, PATCH, Round, WORKGROUP};
+use crate::kernel::{Cloth, FABRIC_WORKGROUP, PATCH, Round, WORKGROUP};
 
 /// More passes in a round mean less traffic to memory, but wider halos, which are work done twice.
 const PASSES_IN_A_ROUND: u32 = 4;
@@ -11,15 +11,18 @@ const MOST_ROUNDS: u32 = 5;
 pub fn rounds(cloth: &Cloth) -> impl Iterator<Item = Round> + use<> {
     // An odd sweep needs one line of ghosts.
     let needed = cloth.grid.map(|side| (side + 1).div_ceil(PATCH));
-    let square = WORKGROUP.isqrt();
+    let threads = if cloth.has_depth == 0 { WORKGROUP } else { FABRIC_WORKGROUP };
+    let usual = [WORKGROUP.isqrt(), threads / WORKGROUP.isqrt()];
     let patches = match needed {
-        [across, down] if across * down <= WORKGROUP => needed,
-        [_, down] if down <= square => [WORKGROUP / down, down],
-        [across, _] if across <= square => [across, WORKGROUP / across],
-        _ => [square; 2],
+        [across, down] if across * down <= threads => needed,
+        [_, down] if down <= usual[1] => [threads / down, down],
+        [across, _] if across <= usual[0] => [across, threads / across],
+        _ => usual,
     };
     let Cloth { grid, passes: total, .. } = *cloth;
     let count = if patches == needed { 1 } else { total.div_ceil(PASSES_IN_A_ROUND).min(MOST_ROUNDS) };
+    // Integrating a fabric reads each particle's neighbours, so it must write the other copy.
+    let count = count | cloth.has_depth;
     let copy = move |number: u32| (count - number) % 2 * grid[0] * grid[1];
     (0..count).map(move |number| {
         let passes = (total + number) / count;

@@ -9,7 +9,7 @@ use super::Gpu;
 use crate::{
     atlas::Atlas,
     kernel::{Placement, TILE_COUNT},
-    scene::CellTiles,
+    scene::{CellTiles, Print},
 };
 
 /// Every adapter's textures can be this large.
@@ -69,6 +69,26 @@ pub fn cell_texture(gpu: &Gpu, tiles: &CellTiles) -> Result<wgpu::TextureView> {
     let texture = gpu.texture("field's atlas", [width, height, TILE_COUNT])?;
     for (tile, texels) in (0..).zip(tiles.texels.chunks((width * height) as usize)) {
         gpu.write_texels(&texture, [0, 0, tile], tiles.size, texels);
+    }
+    Ok(layered(&texture))
+}
+
+/// A print's tiles in rows, on as many pages as they need. The shader finds one from the texture's size.
+pub fn print_texture(gpu: &Gpu, print: &Print) -> Result<wgpu::TextureView> {
+    let (side, count) = (print.tiling.tile_side(), print.tile_count());
+    let largest = LARGEST_PAGE.min(gpu.limits.max_texture_dimension_2d) as usize;
+    let fit = (count.isqrt() + 1).min(largest / side).max(1);
+    let width = (fit * side) as u32;
+    let size = gpu.extent("print", [width, width, count.div_ceil(fit * fit) as u32])?;
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    let texture = gpu.texture_of("print", size, wgpu::TextureFormat::R8Unorm, usage);
+    let mut page = vec![0; fit * fit * side * side];
+    for (number, tiles) in (0..).zip(print.texels[..count * side * side].chunks(page.len())) {
+        for (line, texels) in tiles.chunks(side).enumerate() {
+            let (tile, row) = (line / side, line % side);
+            page[((tile / fit * side + row) * fit + tile % fit) * side..][..side].copy_from_slice(texels);
+        }
+        gpu.write_texels(&texture, [0, 0, number], [width; 2], &page);
     }
     Ok(layered(&texture))
 }

@@ -1,0 +1,175 @@
+//! The colour of a place on a quad. Twin of `facet_of`, `coverage` and `paint_facet` in `shaders/print.wgsl`.
+
+use fearless_simd::prelude::*;
+use glam::{Vec2, Vec4};
+
+use super::quads::{Mesh, Quad};
+use crate::{
+    engine::cpu::lanes::{Pair, splat},
+    kernel::{APRON, Finish, MOST_TAPS, Plate, SOLID},
+    scene::TILE_REACH,
+};
+
+/// Where a fold turns away, a pixel covers a line of texels. Returns the texels from one tap to the next, and how many.
+#[inline(always)]
+fn taps_for(across: Vec2, down: Vec2) -> (Vec2, u32) {
+    let half_gap = (across.length_squared() - down.length_squared()) * 0.5;
+    let skew = across.dot(down);
+    let spread = (half_gap * half_gap + skew * skew).sqrt();
+    let least = (across.length_squared() + down.length_squared()) * 0.5 - spread;
+    let texels = least.max(MOST_TAPS.powi(-2)).sqrt().recip();
+    let count = (texels + 0.65) as u32;
+    if count <= 1 {
+        return (Vec2::ZERO, 1);
+    }
+    let way = if half_gap > 0.0 { Vec2::new(skew, -half_gap - spread) } else { Vec2::new(half_gap - spread, skew) };
+    (way * ((texels - 1.0) / ((count - 1) as f32 * (way.length() + 1e-9))), count)
+}
+
+/// Premultiplied red, green, blue and alpha, from 0 to 255.
+pub type Channels<S> = [<S as Simd>::f32s; 4];
+
+/// One side of a quad.
+pub struct Facet<'a> {
+    /// The shade, glint, dullness and depth: at A, their slopes across and down, and their twist.
+    terms: [Vec4; 4],
+    cloth: [f32; 4],
+    pub plates: &'a [Plate],
+    through: f32,
+    /// The quad's size in texels, and the veil at its corner.
+    span: Vec2,
+    veil: f32,
+    step: Vec2,
+    taps: u32,
+}
+
+impl<'a> Facet<'a> {
+    #[inline(always)]
+    pub fn new(mesh: &Mesh<'a>, quad: &Quad, is_back: bool) -> Self {
+        let finish = mesh.finish;
+        let [a, b, c, d] = quad.vertices;
+        let terms_of = |it: &crate::kernel::Vertex| {
+            Vec4::new(if is_back { it.back_shade } else { it.shade }, it.glint, it.dullness, it.depth)
+        };
+        let (a, b, c, d) = (terms_of(a), terms_of(b), terms_of(c), terms_of(d));
+        let swatch = mesh.swatch(quad.place);
+        let texel = Vec2::new(quad.place[0] as f32, quad.place[1] as f32) * finish.side as f32;
+        let mut facet = Self {
+            terms: [a, b - a, c - a, a - b - c + d],
+            cloth: if is_back { finish.back } else { finish.front },
+            plates: &mesh.print.plates[swatch.first as usize..swatch.end as usize],
+            through: if is_back { finish.through } else { 1.0 },
+            span: (Vec2::from(finish.size) - texel).min(Vec2::splat(finish.side as f32)),
+            veil: finish.veil + texel.dot(finish.veil_slope.into()),
+            step: Vec2::ZERO,
+            taps: 1,
+        };
+        if !facet.plates.is_empty() {
+            let [a, b, c, d] = quad.corners;
+            (facet.step, facet.taps) =
+                taps_for((b - a + d - c) / (2.0 * facet.span.x), (c - a + d - b) / (2.0 * facet.span.y));
+        }
+        facet
+    }
+
+    #[inline(always)]
+    fn term<S: Simd>(&self, which: usize, place: Pair<S>) -> S::f32s {
+        let [corner, across, down, twist] = self.terms;
+        place.x.mul_add(twist[which], down[which]).mul_add(place.y, place.x.mul_add(across[which], corner[which]))
+    }
+
+    #[inline(always)]
+    pub fn depth<S: Simd>(&self, place: Pair<S>) -> S::f32s {
+        self.term(3, place)
+    }
+
+    /// From 0 to 1.
+    #[inline(always)]
+    fn coverage<S: Simd>(&self, simd: S, mesh: &Mesh, tile: u32, texel: Pair<S>) -> S::f32s {
+        let side = mesh.print.tiling.tile_side();
+        let Some(texels) = mesh.print.texels[tile as usize * side * side..].first_chunk().filter(|_| tile != SOLID)
+        else {
+            return splat(simd, 1.0);
+        };
+        let first = Vec2::splat(APRON as f32 - 0.5) - self.step * ((self.taps - 1) as f32 * 0.5);
+        let mut sum = bilinear(simd, texels, side, texel + Pair::splat(simd, first.into()));
+        for tap in 1..self.taps {
+            sum += bilinear(simd, texels, side, texel + Pair::splat(simd, (first + self.step * tap as f32).into()));
+        }
+        sum * (255.0 * self.taps as f32).recip()
+    }
+
+    /// The cloth and its print, from 0 to 1.
+    #[inline(always)]
+    fn printed<S: Simd, const INKED: bool>(&self, simd: S, mesh: &Mesh, place: Pair<S>) -> Channels<S> {
+        let [red, green, blue, alpha] = self.cloth;
+        let mut colour = [splat(simd, red), splat(simd, green), splat(simd, blue), splat(simd, alpha)];
+        if INKED {
+            let texel =
+                Pair::<S> { x: place.x.max(0.0).min(1.0) * self.span.x, y: place.y.max(0.0).min(1.0) * self.span.y };
+            let [across, down] = mesh.finish.veil_slope;
+            let veil = texel.x.mul_add(across, texel.y.mul_add(down, self.veil)).min(1.0);
+            for plate in self.plates {
+                let paint = &mesh.paints[plate.paint as usize];
+                let cover = self.coverage(simd, mesh, plate.tile, texel) * (veil.max(paint.stays) * self.through);
+                for (channel, ink) in colour.iter_mut().zip(paint.colour) {
+                    *channel = channel.mul_add(-paint.colour[3], ink).mul_add(cover, *channel);
+                }
+            }
+        }
+        colour
+    }
+
+    /// Without `INKED` it must have no plates.
+    #[inline(always)]
+    pub fn colour<S: Simd, const OPAQUE: bool, const INKED: bool>(
+        &self,
+        simd: S,
+        mesh: &Mesh,
+        place: Pair<S>,
+    ) -> Channels<S> {
+        let Finish { linear, square, sheen, brightness, .. } = mesh.finish;
+        let mut colour = self.printed::<S, INKED>(simd, mesh, place);
+        let alpha = if OPAQUE { splat(simd, 1.0) } else { colour[3] };
+        let (shade, glint) = (self.term(0, place), self.term(1, place));
+        let dimness = glint.mul_add(glint, self.term(2, place));
+        let highlight = (dimness * dimness).recip();
+        for channel in 0..3 {
+            let body = (colour[channel] * shade * shade.mul_add(square[channel], linear[channel])).min(alpha);
+            colour[channel] = (alpha - body).mul_add(highlight * sheen[channel], body) * (255.0 * brightness);
+        }
+        colour[3] = alpha * 255.0;
+        colour
+    }
+}
+
+/// From 0 to 255. A texel's centre is a whole number.
+#[inline(always)]
+fn bilinear<S: Simd>(simd: S, texels: &[u8; TILE_REACH], side: usize, at: Pair<S>) -> S::f32s {
+    let (column, row) = (at.x.floor(), at.y.floor());
+    let first = row.mul_add(side as f32, column).to_int::<S::i32s>();
+    // The masks change no place within a tile, and spare the checks of bounds.
+    let four = S::u32s::from_fn(simd, |lane| {
+        let (above, below) = (first[lane] as usize & 1023, (first[lane] as usize & 1023) + (side & 63));
+        u32::from_le_bytes([texels[above], texels[above + 1], texels[below], texels[below + 1]])
+    });
+    let left = Pair::<S> { x: byte::<S>(four), y: byte::<S>(four >> 16) };
+    let right = Pair::<S> { x: byte::<S>(four >> 8), y: byte::<S>(four >> 24) };
+    let Pair { x: above, y: below } = left.plus(right - left, at.x - column);
+    (below - above).mul_add(at.y - row, above)
+}
+
+#[inline(always)]
+fn byte<S: Simd>(words: S::u32s) -> S::f32s {
+    (words & 255).bitcast::<S::i32s>().to_float()
+}
+
+#[inline(always)]
+pub fn packed<S: Simd>([red, green, blue, alpha]: Channels<S>) -> S::u32s {
+    whole::<S>(alpha) << 24 | whole::<S>(red) << 16 | whole::<S>(green) << 8 | whole::<S>(blue)
+}
+
+#[inline(always)]
+fn whole<S: Simd>(level: S::f32s) -> S::u32s {
+    (level + 0.5).to_int::<S::i32s>().bitcast()
+}
