@@ -22,17 +22,28 @@ fn bending(particle: u32) -> vec3f {
     return both * -params.fabric.stiffness;
 }
 
-// The wind's pressure: two waves, whose crests the noise bends and whose strengths it varies.
+// Cloth has narrow ridges and wide hollows.
+fn ridged(wave: f32) -> f32 {
+    return wave + 0.8 * (wave * wave - 0.5);
+}
+
+// The wind's pressure: a swell, ripples, and creases on the ripples' crests. The noise bends them all, and moves their
+// strength from place to place.
 fn billow(resting: vec2f, noise: vec2f) -> f32 {
     let fabric = params.fabric;
-    let swell = sine(dot(resting, fabric.swell) - fabric.phases.x + noise.x) * (0.5 + noise.y);
-    let ripple = sine(dot(resting, fabric.ripple) - fabric.phases.y + 0.6 * noise.y - noise.x) * (0.5 + noise.x);
-    return dot(vec2f(swell, ripple), fabric.billow) * (0.35 + dot(resting, fabric.growth));
+    let along = dot(resting, fabric.ripple);
+    let swell = sine(dot(resting, fabric.swell) - fabric.phases.x + noise.x);
+    let ripple = sine(along - fabric.phases.y + 0.6 * noise.y - noise.x);
+    let crease = sine(2.2 * along - fabric.phases.x - fabric.phases.y + 1.8 * noise.x + noise.y) * max(ripple, 0.0);
+    let fine = (ridged(ripple) * min(noise.x, 0.6) + crease * 0.9) * 4.0 * noise.y;
+    return dot(vec2f(ridged(swell) * (0.5 + noise.y), fine), fabric.billow) * (0.35 + dot(resting, fabric.growth));
 }
 
 fn memory(at: vec3f, cell: vec2u) -> vec3f {
     let pleat = params.fabric.pleat * sine(f32(cell.x) / f32(2u * max(params.cloth.pin_spacing, 1u)));
-    return (vec3f(gathered(cell).xy, pleat) - at) * vec3f(MEMORY, MEMORY, DEPTH_MEMORY);
+    let height = 1.0 - 0.8 * f32(cell.y) / f32(params.cloth.grid.y);
+    let heading = select(0.0, HEADING * height * height * height, params.fabric.pleat > 0.0);
+    return (vec3f(gathered(cell).xy, pleat) - at) * (vec3f(MEMORY, MEMORY, DEPTH_MEMORY) + vec3f(0.3, 0.0, 1.0) * heading);
 }
 
 // A hand draws what it holds toward the eye, so that it passes in front of the rest.

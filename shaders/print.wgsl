@@ -156,7 +156,7 @@ fn place_fringe(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
     var facet = facet_of(quad, is_back);
     let is_tail = (vertex & 1u) == 1u;
     let pixel = select(head.at, tail.at, is_tail) + outward * f32(vertex >> 1u);
-    facet.position = position_of(pixel, select(head.depth, tail.depth, is_tail));
+    facet.position = position_of(pixel, select(head.depth, tail.depth, is_tail) + FRINGE_LIFT);
     facet.origin = vec4f(head.at, vec2f(start - quad));
     facet.mapping = vec4f(change * along.x, change * along.y);
     facet.slopes = vec4f(outward - along * (dot(edge, outward) / run), facet.slopes.zw);
@@ -186,7 +186,8 @@ fn paint_facet(facet: Facet) -> @location(0) vec4f {
     let texel = saturate(place) * span_of(facet.sampling.xy);
     let veil = saturate(finish.veil + dot(finish.veil_slope, facet.sampling.xy + texel));
     let is_back = facet.sampling.w > 0.0;
-    var colour = select(finish.front, finish.back, is_back);
+    let cloth = select(finish.front, finish.back, is_back);
+    var colour = cloth;
     for (var index = facet.plates.x; index < facet.plates.y; index++) {
         let plate = plates[index];
         let paint = paints[plate.paint];
@@ -196,7 +197,7 @@ fn paint_facet(facet: Facet) -> @location(0) vec4f {
     }
 
     let weights = vec4f(1.0 - place.x, place.x, 1.0 - place.x, place.x) * vec4f(vec2f(1.0 - place.y), place.yy);
-    let shade = dot(facet.shades, weights);
+    let shade = mix(dot(facet.shades, weights), 1.0, max(colour.g - cloth.g, 0.0) * cloth.a * INK_RELIEF);
     let glint = dot(facet.glints, weights);
     let dimness = dot(facet.dullness, weights) + glint * glint;
     let body = min(colour.rgb * shade * (finish.linear.rgb + finish.square.rgb * shade), colour.aaa);

@@ -96,6 +96,11 @@ fn correction(link: Position, band: vec2f) -> Position {
     if squared == 0.0 || (squared >= band.x * band.x && squared <= band.y * band.y) {
         return Position(0.0);
     }
+    if has_depth {
+        // Nearly every link of a fabric is at the edge of its band, where this is as good and needs no square root.
+        let wanted = clamp(squared, band.x * band.x, band.y * band.y);
+        return link * (wanted / (squared + wanted) - 0.5);
+    }
     let span = sqrt(squared);
     return link * ((clamp(span, band.x, band.y) - span) / span * 0.5);
 }

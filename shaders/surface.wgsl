@@ -49,13 +49,14 @@ fn wrapped(facing: f32) -> f32 {
     return lit * lit;
 }
 
-// `facing` is the cosine of the light's angle, and `grazing` is 1 where the eye looks along the surface.
-fn shade_of(facing: f32, lit: f32, grazing: f32) -> f32 {
+// `lit` is the share of the light that other folds let by, and `pool` is its strength in this part of the cloth.
+fn shade_of(normal: vec3f, lit: f32, pool: f32) -> f32 {
     let fabric = params.fabric;
-    let direct = lit * wrapped(facing) / wrapped(fabric.light.z);
-    // Colours are encoded, so light counts by about its square root.
+    let direct = lit * wrapped(dot(normal, fabric.light)) / wrapped(fabric.light.z);
+    // Colours are encoded, so light counts by less than its amount.
     let root = sqrt(AMBIENT + (1.0 - AMBIENT) * direct);
-    let shade = root * (0.7 + 0.3 * root) + fabric.rim * grazing * grazing;
+    let glance = max(dot(normal, fabric.light * vec3f(-1.2, -1.2, 0.3)), 0.0);
+    let shade = root * (0.35 + 0.65 * root) * pool + fabric.rim * glance * glance * glance;
     return mix(1.0, shade * (1.0 + fabric.shoulder) / (1.0 + fabric.shoulder * shade), fabric.contrast);
 }
 
@@ -107,16 +108,16 @@ fn shape_surface(@builtin(global_invocation_id) id: vec3u) {
     // The eye stands off the middle to show the folds in the hem, but light is judged from straight ahead.
     let to_eye = unit(vec3f(finish.size / (2.0 * params.ink.scale) - at.xy, 2.0 * fabric.eye.z - at.z));
     let halfway = unit(fabric.light + to_eye);
-    let facing = dot(normal, fabric.light);
-    let grazing = 1.0 - abs(dot(normal, to_eye));
+    let off_middle = texel / finish.size - 0.5;
+    let pool = 1.0 + POOL * (dot(off_middle, fabric.light.xy) - dot(off_middle, off_middle));
     let along = dot(unit(warp), halfway) * fabric.gloss * GLOSS_DOWN;
     vertices[id.x] = Vertex(
         (seen(at) + params.cloth.origin) * params.ink.scale + params.ink.shift,
         at.z,
         dot(unit(weft), halfway) * fabric.gloss,
-        (1.0 + along * along) / lit,
-        shade_of(facing, lit, grazing),
-        shade_of(-facing, lit, grazing),
+        (1.0 + along * along) / min(lit * pool, 1.0),
+        shade_of(normal, lit, pool),
+        shade_of(-normal, lit, pool),
         0u,
     );
 

@@ -213,6 +213,7 @@ struct Fabric {
     // How much bright folds are held back, so that a pale cloth does not burn out.
     shoulder: f32,
     gloss: f32,
+    // The strength of a second light, which glances off the far sides of folds.
     rim: f32,
     padding: u32,
 }
@@ -220,10 +221,12 @@ struct Fabric {
 // The share of its way home that a fabric is pulled in a step, sideways and in depth. It is what unfolds it.
 const MEMORY: f32 = 0.0003;
 const DEPTH_MEMORY: f32 = 0.002;
+// A curtain's heading holds its pleats this much more firmly, and lets go toward the hem.
+const HEADING: f32 = 0.06;
 // Air holds a sheet back far more across its face than along it.
 const DEPTH_DAMPING: f32 = 0.96;
 // The longest that a diagonal may be, as a multiple of its length at rest.
-const SHEAR: f32 = 1.025;
+const SHEAR: f32 = 1.05;
 // The share of a press that goes sideways.
 const PRESS_SPREAD: f32 = 0.1;
 // A held particle goes this share of the way to its height in a step, which is this share of how far it was carried.
@@ -232,11 +235,15 @@ const LIFT_SHARE: f32 = 0.7;
 // Nothing is seen from nearer than this share of the eye's distance.
 const NEAREST: f32 = 0.25;
 // The light that reaches everywhere, how far light wraps round a fold, and how much of it another fold can block.
-const AMBIENT: f32 = 0.1;
+const AMBIENT: f32 = 0.06;
 const WRAP: f32 = 0.35;
-const BLOCKED: f32 = 0.65;
+const BLOCKED: f32 = 0.75;
 // A highlight is this share as sharp down the cloth as across it.
-const GLOSS_DOWN: f32 = 0.25;
+const GLOSS_DOWN: f32 = 0.6;
+// How much the light falls off across the cloth, away from its source.
+const POOL: f32 = 0.3;
+// The share of its shading that ink is spared, for each unit that it is lighter than the cloth.
+const INK_RELIEF: f32 = 0.45;
 
 // A corner of the quads that a fabric is drawn as, in device pixels.
 struct Vertex {
@@ -253,6 +260,8 @@ struct Vertex {
 
 // Both renderers round a vertex to this fraction of a pixel.
 const SUBPIXELS: f32 = 64.0;
+// A fringe lies this far in front of its edge, so that its own cloth does not hide it.
+const FRINGE_LIFT: f32 = 2.0;
 // A tile of the print is a quad's texels, and this many more on each side for the filter to reach.
 const APRON: u32 = 4u;
 const MOST_TAPS: f32 = 8.0;

@@ -14,7 +14,7 @@ use crate::{
 
 /// In lengths of the cloth's longer side: how far away the eye is, and how far above the middle.
 const EYE_DISTANCE: f64 = 1.75;
-const EYE_HEIGHT: f64 = 0.4;
+const EYE_HEIGHT: f64 = 0.35;
 /// The wind presses on a fabric's face this many times as hard as it drags along it.
 const PRESSURE: f64 = 40.0;
 /// Swells to a gust, and ripples to a swell.
@@ -50,7 +50,9 @@ pub fn pose(settings: &Settings, hanging: &Hanging, cloth: &Cloth, viewport: Vie
     // A sine wave of this depth has as much cloth in it as the rings have gathered.
     let pleat = 2.0 * f64::from(cloth.pin_spacing) * pitch.x * f64::from(cloth.gather[0]).sqrt() / PI;
     let horizon = (HORIZON * hanging.zoom.max(size.min_element() / 2000.0) / pitch).round().max(DVec2::ONE);
-    let paleness = settings.cloth.colour.0.map_or(1.0, |colour| colour.lightness());
+    let paleness = settings.cloth.colour.0.map_or(0.0, |colour| colour.lightness());
+    // What a shiny cloth gives to its highlights, it takes from the rest of its lit side.
+    let shine = settings.cloth.colour.0.map_or(0.0, |_| fabric.sheen as f32);
     Fabric {
         eye: DVec3::new(size.x / 2.0, size.y / 2.0 - EYE_HEIGHT * size.max_element(), eye_distance(hanging))
             .as_vec3()
@@ -67,9 +69,9 @@ pub fn pose(settings: &Settings, hanging: &Hanging, cloth: &Cloth, viewport: Vie
         horizon_gain: (to_light.truncate().abs() / (horizon * pitch * to_light.z)).as_vec2().into(),
         lift: (0.3 * size.min_element()) as f32,
         contrast: light.strength as f32,
-        shoulder: 0.1 + 1.6 * paleness.powi(3),
-        gloss: (1.5 + 7.0 * fabric.gloss) as f32,
-        rim: (0.8 * fabric.sheen) as f32,
+        shoulder: 0.3 + 1.4 * shine + 4.5 * paleness.powi(4),
+        gloss: (1.0 + 5.0 * fabric.gloss) as f32,
+        rim: (0.1 + 0.2 * fabric.sheen) as f32,
         ..Zeroable::zeroed()
     }
 }
@@ -84,8 +86,11 @@ pub fn finish(settings: &Settings, hanging: &Hanging, tiling: &Tiling, viewport:
     let hue = (front + 0.02) / (front.truncate().max_element() + 0.02);
     // The grain only darkens, so the light makes up for it.
     let has_grain = fabric.texture != Texture::Smooth && cloth.colour.0.is_some();
-    let gain = 1.0 / (1.0 - f32::from(has_grain) * texture::opacity(fabric) * texture::MEAN);
+    let gain = 1.0
+        / (1.0 - f32::from(has_grain) * texture::opacity(fabric) * texture::MEAN).max(front.truncate().max_element());
     let linear = Vec4::ONE.lerp(lamp, 0.6) * (1.0 - BOUNCE * (1.0 - hue));
+    // With more, the brightest folds would turn dark again.
+    let linear = linear.min(1.2 * lamp);
 
     let to_light = toward(light);
     let longest = f64::from(viewport.size[0].max(viewport.size[1]));
@@ -97,7 +102,7 @@ pub fn finish(settings: &Settings, hanging: &Hanging, tiling: &Tiling, viewport:
         back: channels(Fill(cloth.colour.0.map(|front| fabric.back.0.unwrap_or(front)))),
         linear: (linear * gain).into(),
         square: ((lamp - linear) * gain).into(),
-        sheen: (lamp * hue.lerp(Vec4::ONE, 0.42) * fabric.sheen as f32 * strength).into(),
+        sheen: (lamp * hue.lerp(Vec4::ONE, 0.28) * fabric.sheen as f32 * strength).into(),
         size: tiling.size.map(|side| side as f32),
         quads: tiling.quads,
         side: tiling.side,

@@ -274,7 +274,7 @@ settings! {
         /// How far corners, rings and edges are drawn together, which leaves cloth to sag and pleat.
         Live gather: f64 = 0.4 => [0.0, 1.0];
         /// The colour of a fabric. With `none` there is only the ink.
-        Live colour: Fill = Fill(Some(Colour::hex(0x962226)));
+        Live colour: Fill = Fill(Some(Colour::hex(0x8a1719)));
         /// Whether cells, forces and reaches grow with a fitted cloth, so that it moves alike on any canvas.
         Layout proportional: bool = false;
         /// Cells across. 0 fits as many as `width` allows.
@@ -328,7 +328,7 @@ settings! {
     /// What a fabric is made of. Threads ignore it.
     fabric: Fabric {
         /// How strong its highlights are: high for silk, and 0 for cotton.
-        Live sheen: f64 = 0.55 => [0.0, 1.0];
+        Live sheen: f64 = 0.85 => [0.0, 1.0];
         /// How narrow its highlights are.
         Live gloss: f64 = 0.5 => [0.0, 1.0];
         /// How much it resists small folds: low for silk, and 1 for paper.
@@ -344,7 +344,7 @@ settings! {
         /// How far the wind's folds lean from upright, in degrees clockwise.
         Live slant: f64 = 32.0 => [-90.0, 90.0];
         /// The strength of small folds, beside the large ones.
-        Live ripple: f64 = 0.5 => [0.0, 2.0];
+        Live ripple: f64 = 0.7 => [0.0, 2.0];
     }
 
     /// The light on a fabric, and its shadow. Threads ignore it.
@@ -352,7 +352,7 @@ settings! {
         /// Where it comes from, in degrees clockwise from the top.
         Live angle: f64 = 305.0 => [-360.0, 720.0];
         /// How squarely it faces the cloth, in degrees. A low light rakes across the folds.
-        Live height: f64 = 42.0 => [15.0, 90.0];
+        Live height: f64 = 34.0 => [15.0, 90.0];
         /// Its colour.
         Live colour: Colour = Colour::WHITE;
         /// How much it shades the folds. With 0 the light is flat, and every colour is as it was given.

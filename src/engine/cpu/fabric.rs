@@ -10,7 +10,7 @@ use super::{
     position::Position,
     weave::{Plane, Weave},
 };
-use crate::kernel::{DEPTH_MEMORY, Fabric, LIFT_EASE, LIFT_SHARE, MEMORY, Params};
+use crate::kernel::{DEPTH_MEMORY, Fabric, HEADING, LIFT_EASE, LIFT_SHARE, MEMORY, Params};
 
 /// A row of bending is a plane for each of these.
 pub const AXES: [Plane; 3] = [Plane::X, Plane::Y, Plane::Depth];
@@ -68,21 +68,37 @@ fn bend_row<S: Simd>(simd: S, weave: &Weave, row: usize, stiffness: f32, forces:
     }
 }
 
-/// The wind's pressure: two waves, whose crests the noise bends and whose strengths it varies.
+/// Cloth has narrow ridges and wide hollows.
+#[inline(always)]
+fn ridged<S: Simd>(wave: S::f32s) -> S::f32s {
+    wave.mul_add(wave, -0.5).mul_add(0.8, wave)
+}
+
+/// The wind's pressure: a swell, ripples, and creases on the ripples' crests. The noise bends them all, and moves their
+/// strength from place to place.
 #[inline(always)]
 pub fn billow<S: Simd>(fabric: &Fabric, x: S::f32s, y: f32, noise: Pair<S>) -> S::f32s {
-    let swell = x.mul_add(fabric.swell[0], y * fabric.swell[1] - fabric.phases[0]) + noise.x;
-    let ripple = x.mul_add(fabric.ripple[0], y * fabric.ripple[1] - fabric.phases[1]) + noise.y * 0.6 - noise.x;
-    let swell = sine::<S>(swell) * (noise.y + 0.5) * fabric.billow[0];
-    let ripple = sine::<S>(ripple) * (noise.x + 0.5) * fabric.billow[1];
-    (swell + ripple) * x.mul_add(fabric.growth[0], 0.35 + y * fabric.growth[1])
+    let [slow, quick] = fabric.phases;
+    let along = x.mul_add(fabric.ripple[0], y * fabric.ripple[1]);
+    let swell = sine::<S>(x.mul_add(fabric.swell[0], y * fabric.swell[1] - slow) + noise.x);
+    let ripple = sine::<S>(along - quick + noise.y * 0.6 - noise.x);
+    let crease = sine::<S>(along * 2.2 - slow - quick + noise.x * 1.8 + noise.y) * ripple.max(0.0);
+    let fine = (ridged::<S>(ripple) * noise.x.min(0.6) + crease * 0.9) * 4.0 * noise.y;
+    let both = ridged::<S>(swell) * (noise.y + 0.5) * fabric.billow[0] + fine * fabric.billow[1];
+    both * x.mul_add(fabric.growth[0], 0.35 + y * fabric.growth[1])
 }
 
 #[inline(always)]
 pub fn memory<S: Simd, const DEEP: bool>(params: &Params, at: Position<S, DEEP>, cells: Cells<S>) -> Position<S, DEEP> {
-    let pleat = sine::<S>(cells.column / (2 * params.cloth.pin_spacing.max(1)) as f32) * params.fabric.pleat;
-    let flat = (gathered(&params.cloth, cells) - at.flat) * splat(pleat.token(), MEMORY);
-    Position { flat, depth: (pleat - at.depth) * DEPTH_MEMORY }
+    let (cloth, pleat) = (&params.cloth, params.fabric.pleat);
+    let home = gathered(cloth, cells) - at.flat;
+    if pleat == 0.0 {
+        return Position { flat: home * splat(home.x.token(), MEMORY), depth: at.depth * -DEPTH_MEMORY };
+    }
+    let pleat = sine::<S>(cells.column / (2 * cloth.pin_spacing) as f32) * pleat;
+    let heading = HEADING * (1.0 - 0.8 * cells.row as f32 / cloth.grid[1] as f32).powi(3);
+    let flat = Pair { x: home.x * (MEMORY + 0.3 * heading), y: home.y * MEMORY };
+    Position { flat, depth: (pleat - at.depth) * (DEPTH_MEMORY + heading) }
 }
 
 /// A hand draws what it holds toward the eye, so that it passes in front of the rest.

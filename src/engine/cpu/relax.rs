@@ -93,6 +93,11 @@ fn correction<S: Simd, const DEEP: bool>(
     band: [f32; 2],
     outside: S::mask32s,
 ) -> Position<S, DEEP> {
+    if DEEP {
+        // Nearly every link of a fabric is at the edge of its band, where this is as good and needs no square root.
+        let wanted = squared.max(band[0] * band[0]).min(band[1] * band[1]);
+        return (link * (wanted / (squared + wanted) - 0.5)).only(outside);
+    }
     let span = squared.sqrt();
     (link * ((span.max(band[0]).min(band[1]) - span) / span * 0.5)).only(outside)
 }

@@ -4,14 +4,16 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::{
-    quads::{Mesh, Quad},
-    shading::{Facet, packed},
+    mesh::{Mesh, Quad},
+    shading::{Facet, Lighting},
 };
 use crate::engine::cpu::{
     lanes::{LANE_NUMBERS, Pair, load},
     paint::Band,
     texels::over,
 };
+
+use crate::kernel::FRINGE_LIFT;
 
 const A: usize = 0;
 const B: usize = 1;
@@ -47,10 +49,15 @@ impl Edge {
     }
 }
 
+/// With no depths, nothing hides them.
 #[inline(always)]
-pub fn paint_fringes<S: Simd>(simd: S, band: &mut Band, depths: &[f32], mesh: &Mesh) {
+pub fn paint_fringes<S: Simd>(simd: S, band: &mut Band, depths: &[u32], mesh: &Mesh) {
     let [across, down] = mesh.finish.quads.map(|quads| quads as usize);
     for (row, columns) in mesh.index.quads_in(band.region) {
+        let is_inner = row > 0 && row + 1 < down && columns.start > 0 && columns.end < across;
+        if is_inner && mesh.index.is_single_layer(row - 1..row + 1) {
+            continue;
+        }
         for column in columns {
             let place = [column, row];
             let above = row.checked_sub(1).map(|row| [column, row]);
@@ -83,7 +90,7 @@ pub fn paint_fringes<S: Simd>(simd: S, band: &mut Band, depths: &[f32], mesh: &M
 
 /// The fringe is one pixel deep along whichever axis crosses the edge more squarely. Each lane takes one pixel.
 #[inline(always)]
-fn paint_fringe<S: Simd>(simd: S, band: &mut Band, depths: &[f32], mesh: &Mesh, edge: Edge) {
+fn paint_fringe<S: Simd>(simd: S, band: &mut Band, depths: &[u32], mesh: &Mesh, edge: Edge) {
     let (quad, is_back, [start, end, _]): (Quad, _, _) = (mesh.quad(edge.place), edge.is_back(mesh), edge.corners);
     let (head, line) = (quad.corners[start], quad.corners[end] - quad.corners[start]);
     let (along, aside) = if line.x.abs() >= line.y.abs() { (0, 1) } else { (1, 0) };
@@ -99,15 +106,18 @@ fn paint_fringe<S: Simd>(simd: S, band: &mut Band, depths: &[f32], mesh: &Mesh, 
         let outside = crossing.ceil() - if is_outward_positive { 0.0 } else { 1.0 };
         let cover = -(outside - crossing).abs() + 1.0;
         let place = Pair::splat(simd, from.into()).plus(Pair::splat(simd, (to - from).into()), share);
-        let [red, green, blue, alpha] = facet.colour::<S, true, true>(simd, mesh, place);
-        let (source, depth) =
-            (packed::<S>([red * cover, green * cover, blue * cover, alpha * cover]), facet.depth(place));
+        let place = Pair::<S> { x: place.x.max(0.0).min(1.0), y: place.y.max(0.0).min(1.0) };
+        let colour = facet.printed(mesh, place);
+        let (shade, depth) = (facet.relieved::<S>(facet.term(0, place), colour), facet.term(3, place) + FRINGE_LIFT);
+        let colour = [colour[0] * cover, colour[1] * cover, colour[2] * cover, cover];
+        let source =
+            Lighting::new(simd, mesh.finish).of_sheer(colour).lit(shade, facet.term(1, place), facet.term(2, place));
         for (lane, pixel) in (first..pixels.end).take(S::f32s::LEN).enumerate() {
             let mut at = [pixel; 2];
             at[aside] = outside[lane] as i32;
             if (origin[aside]..limit[aside]).contains(&at[aside]) {
                 let at = (at[1] - origin[1]) as usize * band.region.size[0] as usize + (at[0] - origin[0]) as usize;
-                if depth[lane] >= depths[at] {
+                if depths.get(at).is_none_or(|&nearest| depth[lane] >= f32::from_bits(nearest)) {
                     band.pixels[at] = over::<S>(source, S::u32s::splat(simd, band.pixels[at]))[lane];
                 }
             }

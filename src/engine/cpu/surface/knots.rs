@@ -1,7 +1,7 @@
 //! The knots of a fabric's surface: each particle, and the light that reaches it. Twin of `shaders/knots.wgsl`.
 
 use bytemuck::Zeroable;
-use glam::{Vec2, Vec4};
+use glam::Vec4;
 use rayon::prelude::*;
 
 use crate::{
@@ -10,32 +10,47 @@ use crate::{
         shown::{closing, shown, shown_depth},
         weave::Weave,
     },
-    kernel::{BLOCKED, Miss},
+    kernel::{BLOCKED, Fabric, Miss},
     stage::Frame,
 };
 
 /// About how many particles make one task.
 const BATCH: usize = 2048;
 
-pub fn tie_knots(knots: &mut Vec<Vec4>, weave: &Weave, frame: &Frame) {
+/// `depths` is for its own use.
+pub fn tie_knots(knots: &mut Vec<Vec4>, depths: &mut Vec<f32>, weave: &Weave, frame: &Frame) {
     let (params, columns) = (&frame.params, weave.plan.columns);
-    let closing = |column: usize, row: usize| {
-        frame.misses.as_ref().map_or(Miss::zeroed(), |misses| closing(&misses[row * columns + column], params))
-    };
-    let depth_at = |column, row| shown_depth(weave, weave.index(column, row), params.ink.between, closing(column, row));
     knots.resize(columns * weave.rows, Vec4::ZERO);
-    knots.par_chunks_mut(columns).enumerate().with_min_len(BATCH.div_ceil(columns)).for_each(|(row, knots)| {
-        for (column, knot) in knots.iter_mut().enumerate() {
-            let depth = depth_at(column, row);
-            let blocking = |steps: i32| {
-                let [across, down] = params.fabric.horizon_step.map(|step| (step * steps) as isize);
-                let beside = depth_at(column.saturating_add_signed(across).min(columns - 1), row);
-                let above = depth_at(column, row.saturating_add_signed(down).min(weave.rows - 1));
-                let rise = Vec2::new(beside, above) - depth;
-                ease((rise.dot(params.fabric.horizon_gain.into()) / steps as f32).clamp(0.0, 1.0))
-            };
-            let [x, y] = shown(weave, weave.index(column, row), params.ink.between, closing(column, row));
-            *knot = Vec4::new(x, y, depth, 1.0 - (blocking(1) + blocking(2) + blocking(4)) * (BLOCKED / 3.0));
+    depths.resize(knots.len(), 0.0);
+    let rows = knots.par_chunks_mut(columns).zip(depths.par_chunks_mut(columns)).enumerate();
+    rows.with_min_len(BATCH.div_ceil(columns)).for_each(|(row, (knots, depths))| {
+        let misses = frame.misses.as_ref().map_or(&[][..], |misses| &misses[row * columns..]);
+        for (column, (knot, depth)) in knots.iter_mut().zip(depths).enumerate() {
+            let (index, miss) =
+                (weave.index(column, row), misses.get(column).map_or(Miss::zeroed(), |it| closing(it, params)));
+            let [x, y] = shown(weave, index, params.ink.between, miss);
+            *depth = shown_depth(weave, index, params.ink.between, miss);
+            *knot = Vec4::new(x, y, *depth, 1.0);
         }
     });
+    let rows = knots.par_chunks_mut(columns).enumerate().with_min_len(BATCH.div_ceil(columns));
+    rows.for_each(|(row, knots)| light_row(knots, row, depths, &params.fabric));
+}
+
+/// Takes away the light that folds block, at three distances toward it.
+fn light_row(knots: &mut [Vec4], row: usize, depths: &[f32], fabric: &Fabric) {
+    const STEPS: [i32; 3] = [1, 2, 4];
+    let (columns, rows) = (knots.len(), depths.len() / knots.len());
+    let line = |row: usize| &depths[row.min(rows - 1) * columns..][..columns];
+    let (own, above) =
+        (line(row), STEPS.map(|steps| line(row.saturating_add_signed((fabric.horizon_step[1] * steps) as isize))));
+    let [across, down] = fabric.horizon_gain.map(|gain| Vec4::new(1.0, 0.5, 0.25, 0.0) * gain);
+    for (column, knot) in knots.iter_mut().enumerate() {
+        let beside = |step: usize| {
+            own[(column as i32 + fabric.horizon_step[0] * STEPS[step]).clamp(0, columns as i32 - 1) as usize]
+        };
+        let beside = Vec4::new(beside(0), beside(1), beside(2), 0.0) - own[column];
+        let above = Vec4::new(above[0][column], above[1][column], above[2][column], 0.0) - own[column];
+        knot.w -= ease((beside * across + above * down).clamp(Vec4::ZERO, Vec4::ONE)).element_sum() * (BLOCKED / 3.0);
+    }
 }

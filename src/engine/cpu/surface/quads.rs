@@ -3,125 +3,32 @@
 //! A quad whose two triangles make a convex shape is filled in one go, which wastes half as many lanes. The map from
 //! pixels to places is then the first triangle's, plus a kink that grows beyond the diagonal. Spans are found from
 //! rounded vertices by exact arithmetic, so neighbours leave no gap and paint no pixel twice, as on a GPU.
-
-use std::ops::Range;
+//! The light is found at both ends of a span, for a vector of rows at once, and goes evenly between them.
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
-use rayon::prelude::*;
 
-use super::shading::{Facet, packed};
+use super::{
+    mesh::Mesh,
+    shading::{Facet, Lighting},
+};
 use crate::{
     engine::cpu::{
-        lanes::{LANE_NUMBERS, Pair, load, splat},
-        paint::{Band, read_pixels, write_pixels},
+        lanes::{LANE_NUMBERS, Pair, WIDEST, load, splat, store},
+        paint::Band,
         texels::over,
     },
-    kernel::{Finish, Paint, SUBPIXELS, Swatch, Vertex},
-    scene::{Print, Region},
+    scene::Region,
 };
 
-/// Quads in a row that share one box. A band skips whole runs, so quads need no sorting into bands.
-const RUN: usize = 8;
-/// Rows of quads in one task.
-const BATCH: usize = 8;
+/// How quads meet what is there already: over it, in its place, or in its place where they are nearer.
+pub const SHEER: u8 = 0;
+pub const OPAQUE: u8 = 1;
+pub const LAYERED: u8 = 2;
 
-/// What is known of the vertices before any band is painted.
-#[derive(Default)]
-pub struct Index {
-    across: usize,
-    /// Each vertex's place, rounded.
-    corners: Vec<Vec2>,
-    /// Whether each quad's two triangles face away.
-    backs: Vec<[bool; 2]>,
-    /// The least and greatest corner of each run, and of each row.
-    runs: Vec<[Vec2; 2]>,
-    rows: Vec<[Vec2; 2]>,
-}
-
-fn hull([least, greatest]: [Vec2; 2], [lower, upper]: [Vec2; 2]) -> [Vec2; 2] {
-    [least.min(lower), greatest.max(upper)]
-}
-
-impl Index {
-    pub fn update(&mut self, vertices: &[Vertex], finish: &Finish) {
-        /// Adding this and taking it off again rounds to a whole number.
-        const WHOLE: f64 = (3u64 << 51) as f64;
-        let [across, down] = finish.quads.map(|quads| quads as usize);
-        self.across = across;
-        self.corners.clear();
-        let rounded = |part: f32| ((f64::from(part * SUBPIXELS) + WHOLE) - WHOLE) as f32 / SUBPIXELS;
-        self.corners.extend(vertices.iter().map(|vertex| Vec2::from(vertex.at.map(rounded))));
-        self.backs.resize(across * down, [false; 2]);
-        self.runs.resize(across.div_ceil(RUN) * down, Default::default());
-        self.rows.resize(down, Default::default());
-        let rows =
-            self.backs.par_chunks_mut(across).zip(self.runs.par_chunks_mut(across.div_ceil(RUN))).zip(&mut self.rows);
-        rows.enumerate().with_min_len(BATCH).for_each(|(row, ((backs, runs), whole))| {
-            let (upper, lower) = self.corners[row * (across + 1)..][..2 * (across + 1)].split_at(across + 1);
-            for (back, (upper, lower)) in backs.iter_mut().zip(upper.array_windows().zip(lower.array_windows())) {
-                let ([a, b], [c, d]) = (*upper, *lower);
-                *back = [(b - a).perp_dot(c - a) <= 0.0, (d - c).perp_dot(d - b) <= 0.0];
-            }
-            for (first, run) in (0..).step_by(RUN).zip(&mut *runs) {
-                let corners = upper[first..].iter().zip(&lower[first..]).take(RUN + 1);
-                *run = corners.fold([upper[first]; 2], |all, (a, c)| hull(all, [a.min(*c), a.max(*c)]));
-            }
-            *whole = runs.iter().copied().fold(runs[0], hull);
-        });
-    }
-
-    /// Each row, and some of its columns, that may touch a region. A fringe lies a pixel outside its quad.
-    pub fn quads_in(&self, region: Region) -> impl Iterator<Item = (usize, Range<usize>)> {
-        let [start, end] = [region.origin, region.end()].map(|[x, y]| Vec2::new(x as f32, y as f32));
-        let touches =
-            move |[least, greatest]: &[Vec2; 2]| least.cmplt(end + 1.0).all() && greatest.cmpgt(start - 1.0).all();
-        let rows = self.rows.iter().zip(self.runs.chunks(self.across.div_ceil(RUN))).enumerate();
-        rows.filter(move |(_, (whole, _))| touches(whole)).flat_map(move |(row, (_, runs))| {
-            let firsts = (0..).step_by(RUN).zip(runs).filter(move |(_, run)| touches(run));
-            firsts.map(move |(first, _)| (row, first..self.across.min(first + RUN)))
-        })
-    }
-
-    #[inline(always)]
-    pub fn backs(&self, [column, row]: [usize; 2]) -> [bool; 2] {
-        self.backs[row * self.across + column]
-    }
-}
-
-pub struct Mesh<'a> {
-    pub vertices: &'a [Vertex],
-    pub print: &'a Print,
-    pub paints: &'a [Paint],
-    pub finish: &'a Finish,
-    pub index: &'a Index,
-}
-
-/// Its corners are A, B, C and D.
-pub struct Quad<'a> {
-    pub place: [usize; 2],
-    pub corners: [Vec2; 4],
-    pub vertices: [&'a Vertex; 4],
-}
-
-impl<'a> Mesh<'a> {
-    #[inline(always)]
-    pub fn quad(&self, place: [usize; 2]) -> Quad<'a> {
-        let stride = self.index.across + 1;
-        let first = place[1] * stride + place[0];
-        let (corners, vertices) = (&self.index.corners[first..][..stride + 2], &self.vertices[first..][..stride + 2]);
-        Quad {
-            place,
-            corners: [corners[0], corners[1], corners[stride], corners[stride + 1]],
-            vertices: [&vertices[0], &vertices[1], &vertices[stride], &vertices[stride + 1]],
-        }
-    }
-
-    #[inline(always)]
-    pub fn swatch(&self, [column, row]: [usize; 2]) -> Swatch {
-        self.print.swatches[row * self.index.across + column]
-    }
-}
+/// The most vectors that are painted in a row together. They share their set-up, and hide each other's latency.
+const ABREAST: usize = 3;
+pub const LEAST_PIXELS: usize = ABREAST * WIDEST;
 
 /// A convex outline, and the map from its pixels to places in its quad.
 struct Shape {
@@ -160,35 +67,50 @@ impl Shape {
         is_convex.then(|| Self { outline: [a, b, d, c], kink: (1.0 - far) / (far.x + far.y - 1.0), ..first })
     }
 
+    #[inline(always)]
+    fn place_at<S: Simd>(&self, x: S::f32s, y: S::f32s) -> Pair<S> {
+        let simd = x.token();
+        let place = Pair::splat(simd, self.place.into()).plus(Pair::splat(simd, self.down.into()), y - self.origin.y);
+        let place = place.plus(Pair::splat(simd, self.across.into()), x - self.origin.x);
+        let place = place.plus(Pair::splat(simd, self.kink.into()), (place.x + place.y - 1.0).max(0.0));
+        Pair { x: place.x.max(0.0).min(1.0), y: place.y.max(0.0).min(1.0) }
+    }
+
     /// The first pixel of each of some rows, and the one after its last.
     #[inline(always)]
-    fn spans<S: Simd>(&self, simd: S, y: S::f32s, band: Region) -> [S::i32s; 2] {
-        let (mut first, mut end) = (splat(simd, band.origin[0] as f32), splat(simd, band.end()[0] as f32));
+    fn spans<S: Simd>(&self, simd: S, y: S::f32s) -> [S::f32s; 2] {
+        let (mut first, mut end) = (splat(simd, -1e6), splat(simd, 1e6));
         for corner in 0..4 {
             let (from, to) = (self.outline[corner], self.outline[(corner + 1) % 4]);
-            let (upper, lower) = if from.y < to.y { (from, to) } else { (to, from) };
+            // Both neighbours measure an edge from its upper end. Masks do this, because a branch would often be wrong.
+            let (falls, rises) = (splat(simd, from.y).simd_lt(to.y), splat(simd, from.y).simd_gt(to.y));
+            let upper = Pair::splat(simd, from.into()).or(falls, Pair::splat(simd, to.into()));
             let whole = upper.x.floor();
-            let run = (y - upper.y) * (lower.x - upper.x) / (lower.y - upper.y);
+            let run = (y - upper.y) * (to.x - from.x) / (to.y - from.y);
             let pixel = (run + (upper.x - whole - 0.5)).ceil() + whole;
-            if from.y < to.y {
-                end = end.min(pixel);
-            } else if from.y > to.y {
-                first = first.max(pixel);
-            }
+            end = falls.select(end.min(pixel), end);
+            first = rises.select(first.max(pixel), first);
         }
-        [first.min(end).max(0.0).to_int(), end.max(0.0).to_int()]
+        [first, end]
     }
 }
 
 #[inline(always)]
-pub fn paint_quads<S: Simd, const OPAQUE: bool>(simd: S, band: &mut Band, depths: &mut [f32], mesh: &Mesh) {
+pub fn paint_quads<S: Simd, const MODE: u8>(simd: S, band: &mut Band, depths: &mut [u32], mesh: &Mesh) {
     let (top, bottom) = (band.region.origin[1] as f32, band.region.end()[1] as f32);
+    let mut canvas = Canvas {
+        region: band.region,
+        pixels: band.pixels,
+        depths,
+        lighting: Lighting::new(simd, mesh.finish),
+        plan: Plan::default(),
+    };
     for (row, columns) in mesh.index.quads_in(band.region) {
         for column in columns {
             let (quad, swatch) = (mesh.quad([column, row]), mesh.swatch([column, row]));
             let [a, b, c, d] = quad.corners;
             let is_outside = a.max(b).max(c.max(d)).y < top || a.min(b).min(c.min(d)).y > bottom;
-            if is_outside || (!OPAQUE && swatch.first == swatch.end) {
+            if is_outside || (MODE == SHEER && swatch.first == swatch.end) {
                 continue;
             }
             let shapes = match Shape::quad(quad.corners) {
@@ -199,50 +121,143 @@ pub fn paint_quads<S: Simd, const OPAQUE: bool>(simd: S, band: &mut Band, depths
                 let Some(shape) = shape else { continue };
                 let facet = Facet::new(mesh, &quad, is_back);
                 match facet.plates.is_empty() {
-                    true => fill::<S, OPAQUE, false>(simd, band, depths, mesh, &facet, shape),
-                    false => fill::<S, OPAQUE, true>(simd, band, depths, mesh, &facet, shape),
+                    true => canvas.fill::<MODE, false>(simd, mesh, &facet, shape),
+                    false => canvas.fill::<MODE, true>(simd, mesh, &facet, shape),
                 }
             }
         }
     }
 }
 
-#[inline(always)]
-fn fill<S: Simd, const OPAQUE: bool, const INKED: bool>(
-    simd: S,
-    band: &mut Band,
-    depths: &mut [f32],
-    mesh: &Mesh,
-    facet: &Facet,
-    shape: &Shape,
-) {
-    let (region, lanes) = (band.region, S::f32s::LEN);
-    let [a, b, c, d] = shape.outline;
-    let row_of = |y: f32| ((y - 0.5).ceil() as i32).clamp(region.origin[1] as i32, region.end()[1] as i32) as usize;
-    let rows = row_of(a.min(b).min(c.min(d)).y)..row_of(a.max(b).max(c.max(d)).y);
-    let numbers: S::f32s = load(simd, &LANE_NUMBERS, 0);
-    let depths: &mut [u32] = bytemuck::cast_slice_mut(depths);
-    for top in rows.clone().step_by(lanes) {
-        let [firsts, ends] = shape.spans(simd, numbers + (top as f32 + 0.5), region);
-        for (y, (&first, &end)) in (top..rows.end).zip(firsts.as_slice().iter().zip(ends.as_slice())) {
-            let at_row = shape.place + shape.down * (y as f32 + 0.5 - shape.origin.y);
-            let start = (y - region.origin[1] as usize) * region.size[0] as usize;
-            for x in (first..end).step_by(lanes) {
-                let away = numbers + (x as f32 + 0.5 - shape.origin.x);
-                let place = Pair::splat(simd, at_row.into()).plus(Pair::splat(simd, shape.across.into()), away);
-                let place = place.plus(Pair::splat(simd, shape.kink.into()), (place.x + place.y - 1.0).max(0.0));
-                let (at, mut owned) =
-                    (start + (x as u32 - region.origin[0]) as usize, numbers.simd_lt((end - x) as f32));
-                let behind = read_pixels(simd, band.pixels, at);
-                let mut pixels = packed::<S>(facet.colour::<S, OPAQUE, INKED>(simd, mesh, place));
-                if OPAQUE {
-                    let (depth, nearest) = (facet.depth(place), read_pixels(simd, depths, at).bitcast::<S::f32s>());
-                    owned &= depth.simd_ge(nearest);
-                    write_pixels::<S>(owned.select(depth, nearest).bitcast(), depths, at);
-                } else {
-                    pixels = over::<S>(pixels, behind);
+type Lanes<T> = [T; WIDEST];
+
+/// For each of a vector of rows. Pixels are counted from the row's first, even if that lies outside the band.
+#[derive(Default)]
+struct Plan {
+    /// The facet's terms at the first pixel, and their slopes.
+    terms: [[Lanes<f32>; 2]; 4],
+    /// The first pixel's centre.
+    centres: [Lanes<f32>; 2],
+    /// The pixels to paint, the one that the next vector starts at, and where that is in the band.
+    owned: [Lanes<f32>; 2],
+    starts: Lanes<f32>,
+    targets: Lanes<i32>,
+}
+
+struct Canvas<'a, S: Simd> {
+    region: Region,
+    /// There are at least `LEAST_PIXELS`.
+    pixels: &'a mut [u32],
+    /// The bits of each `f32`. A choice between floats would become a masked store, which is slow on some CPUs.
+    depths: &'a mut [u32],
+    lighting: Lighting<S>,
+    plan: Plan,
+}
+
+impl<S: Simd> Canvas<'_, S> {
+    #[inline(always)]
+    fn fill<const MODE: u8, const INKED: bool>(&mut self, simd: S, mesh: &Mesh, facet: &Facet, shape: &Shape) {
+        let ([left, top], [right, bottom]) =
+            (self.region.origin.map(|it| it as i32 as f32), self.region.end().map(|it| it as i32 as f32));
+        let [a, b, c, d] = shape.outline;
+        let mut row = (a.min(b).min(c.min(d)).y - 0.5).ceil().max(top);
+        let end_row = (a.max(b).max(c.max(d)).y - 0.5).ceil().min(bottom);
+        let (lanes, numbers) = (S::f32s::LEN as f32, load::<S, S::f32s>(simd, &LANE_NUMBERS, 0));
+        let (length, plain) = (self.pixels.len() as i32 as f32, self.lighting.of_opaque(facet.cloth(simd)));
+        while row < end_row {
+            let y = numbers + row;
+            let [first, end] = shape.spans(simd, y + 0.5);
+            let ends =
+                [shape.place_at::<S>(first + 0.5, y + 0.5), shape.place_at::<S>(end.max(first + 1.0) - 0.5, y + 0.5)];
+            let per_pixel = (end - first - 1.0).max(1.0).recip();
+            for (term, [values, slopes]) in
+                self.plan.terms.iter_mut().enumerate().take(if MODE == LAYERED { 4 } else { 3 })
+            {
+                let value = facet.term(term, ends[0]);
+                store(value, values, 0);
+                store((facet.term(term, ends[1]) - value) * per_pixel, slopes, 0);
+            }
+            if INKED {
+                store(first + 0.5, &mut self.plan.centres[0], 0);
+                store(y + 0.5, &mut self.plan.centres[1], 0);
+            }
+            let (mut x, end) = (first.max(left), y.simd_lt(end_row).select(end.min(right), splat(simd, -1e6)));
+            store(end - first, &mut self.plan.owned[1], 0);
+            loop {
+                let pending = x.simd_lt(end).to_bitmask();
+                if pending == 0 {
+                    break;
                 }
-                write_pixels::<S>(owned.select(pixels, behind), band.pixels, at);
+                let (needs_two, needs_three) =
+                    ((end - x).simd_gt(lanes).any_true(), (end - x).simd_gt(2.0 * lanes).any_true());
+                let abreast = if INKED { 1 } else { 1 + u8::from(needs_two) + u8::from(needs_three) };
+                let width = f32::from(abreast) * lanes;
+                // Vectors that would pass the end of the band start earlier.
+                let wanted = (y - top).mul_add(right - left, x - left);
+                let target = wanted.min(length - width);
+                store(x - first, &mut self.plan.owned[0], 0);
+                store(x - first + (target - wanted), &mut self.plan.starts, 0);
+                store(target.to_int::<S::i32s>(), &mut self.plan.targets, 0);
+                match abreast {
+                    1 => self.fill_rows::<MODE, INKED, 1>(simd, pending, mesh, facet, shape, &plain),
+                    2 => self.fill_rows::<MODE, false, 2>(simd, pending, mesh, facet, shape, &plain),
+                    _ => self.fill_rows::<MODE, false, ABREAST>(simd, pending, mesh, facet, shape, &plain),
+                }
+                x += width;
+            }
+            row += lanes;
+        }
+    }
+
+    /// Paints some vectors in each row that has a bit set. `plain` lights the bare cloth.
+    #[inline(always)]
+    fn fill_rows<const MODE: u8, const INKED: bool, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        mut pending: u64,
+        mesh: &Mesh,
+        facet: &Facet,
+        shape: &Shape,
+        plain: &Lighting<S>,
+    ) {
+        let lanes = S::f32s::LEN;
+        let Self { pixels, depths, lighting, plan, .. } = self;
+        while pending != 0 {
+            let lane = pending.trailing_zeros() as usize % WIDEST;
+            pending &= pending - 1;
+            let at = plan.targets[lane] as u32 as usize;
+            let pixels = &mut pixels[at..at + VECTORS * lanes];
+            let depths = if MODE == LAYERED { &mut depths[at..at + VECTORS * lanes] } else { &mut [] };
+            let line = |term: usize| [plan.terms[term][1][lane], plan.terms[term][0][lane]];
+            let (shade, glint, dullness, depth) = (line(0), line(1), line(2), line(3));
+            let (least, end) = (plan.owned[0][lane], plan.owned[1][lane]);
+            let mut along = load::<S, S::f32s>(simd, &LANE_NUMBERS, 0) + plan.starts[lane];
+            let centre = [plan.centres[0][lane], plan.centres[1][lane]];
+            for at in (0..VECTORS).map(|vector| vector * lanes) {
+                let mut owned = along.simd_ge(least) & along.simd_lt(end);
+                let (mut shade, mut lighting_here) = (along.mul_add(shade[0], shade[1]), *plain);
+                if INKED {
+                    let colour = facet.printed(mesh, shape.place_at::<S>(along + centre[0], splat(simd, centre[1])));
+                    shade = facet.relieved::<S>(shade, colour);
+                    lighting_here = if MODE == SHEER { lighting.of_sheer(colour) } else { lighting.of_opaque(colour) };
+                }
+                if MODE == LAYERED {
+                    let (depth, nearest) = (along.mul_add(depth[0], depth[1]), load::<S, S::u32s>(simd, depths, at));
+                    owned &= depth.simd_ge(nearest.bitcast::<S::f32s>());
+                    store(owned.select(depth.bitcast(), nearest), depths, at);
+                }
+                let behind = load(simd, pixels, at);
+                let painted = lighting_here.lit(
+                    shade,
+                    along.mul_add(glint[0], glint[1]),
+                    along.mul_add(dullness[0], dullness[1]),
+                );
+                store(
+                    owned.select(if MODE == SHEER { over::<S>(painted, behind) } else { painted }, behind),
+                    pixels,
+                    at,
+                );
+                along += lanes as f32;
             }
         }
     }

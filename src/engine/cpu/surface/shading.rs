@@ -3,10 +3,10 @@
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec4};
 
-use super::quads::{Mesh, Quad};
+use super::mesh::{Mesh, Quad};
 use crate::{
     engine::cpu::lanes::{Pair, splat},
-    kernel::{APRON, Finish, MOST_TAPS, Plate, SOLID},
+    kernel::{APRON, Finish, INK_RELIEF, MOST_TAPS, Plate, SOLID, Vertex},
     scene::TILE_REACH,
 };
 
@@ -26,7 +26,7 @@ fn taps_for(across: Vec2, down: Vec2) -> (Vec2, u32) {
     (way * ((texels - 1.0) / ((count - 1) as f32 * (way.length() + 1e-9))), count)
 }
 
-/// Premultiplied red, green, blue and alpha, from 0 to 255.
+/// Premultiplied red, green, blue and alpha, from 0 to 1.
 pub type Channels<S> = [<S as Simd>::f32s; 4];
 
 /// One side of a quad.
@@ -48,9 +48,8 @@ impl<'a> Facet<'a> {
     pub fn new(mesh: &Mesh<'a>, quad: &Quad, is_back: bool) -> Self {
         let finish = mesh.finish;
         let [a, b, c, d] = quad.vertices;
-        let terms_of = |it: &crate::kernel::Vertex| {
-            Vec4::new(if is_back { it.back_shade } else { it.shade }, it.glint, it.dullness, it.depth)
-        };
+        let terms_of =
+            |it: &Vertex| Vec4::new(if is_back { it.back_shade } else { it.shade }, it.glint, it.dullness, it.depth);
         let (a, b, c, d) = (terms_of(a), terms_of(b), terms_of(c), terms_of(d));
         let swatch = mesh.swatch(quad.place);
         let texel = Vec2::new(quad.place[0] as f32, quad.place[1] as f32) * finish.side as f32;
@@ -73,14 +72,9 @@ impl<'a> Facet<'a> {
     }
 
     #[inline(always)]
-    fn term<S: Simd>(&self, which: usize, place: Pair<S>) -> S::f32s {
+    pub fn term<S: Simd>(&self, which: usize, place: Pair<S>) -> S::f32s {
         let [corner, across, down, twist] = self.terms;
         place.x.mul_add(twist[which], down[which]).mul_add(place.y, place.x.mul_add(across[which], corner[which]))
-    }
-
-    #[inline(always)]
-    pub fn depth<S: Simd>(&self, place: Pair<S>) -> S::f32s {
-        self.term(3, place)
     }
 
     /// From 0 to 1.
@@ -99,47 +93,92 @@ impl<'a> Facet<'a> {
         sum * (255.0 * self.taps as f32).recip()
     }
 
-    /// The cloth and its print, from 0 to 1.
     #[inline(always)]
-    fn printed<S: Simd, const INKED: bool>(&self, simd: S, mesh: &Mesh, place: Pair<S>) -> Channels<S> {
+    pub fn cloth<S: Simd>(&self, simd: S) -> Channels<S> {
         let [red, green, blue, alpha] = self.cloth;
-        let mut colour = [splat(simd, red), splat(simd, green), splat(simd, blue), splat(simd, alpha)];
-        if INKED {
-            let texel =
-                Pair::<S> { x: place.x.max(0.0).min(1.0) * self.span.x, y: place.y.max(0.0).min(1.0) * self.span.y };
-            let [across, down] = mesh.finish.veil_slope;
-            let veil = texel.x.mul_add(across, texel.y.mul_add(down, self.veil)).min(1.0);
-            for plate in self.plates {
-                let paint = &mesh.paints[plate.paint as usize];
-                let cover = self.coverage(simd, mesh, plate.tile, texel) * (veil.max(paint.stays) * self.through);
-                for (channel, ink) in colour.iter_mut().zip(paint.colour) {
-                    *channel = channel.mul_add(-paint.colour[3], ink).mul_add(cover, *channel);
-                }
+        [splat(simd, red), splat(simd, green), splat(simd, blue), splat(simd, alpha)]
+    }
+
+    /// The cloth with its print, at places that lie within the quad.
+    #[inline(always)]
+    pub fn printed<S: Simd>(&self, mesh: &Mesh, place: Pair<S>) -> Channels<S> {
+        let simd = place.x.token();
+        let mut colour = self.cloth(simd);
+        let texel = Pair::<S> { x: place.x * self.span.x, y: place.y * self.span.y };
+        let [across, down] = mesh.finish.veil_slope;
+        let veil = texel.x.mul_add(across, texel.y.mul_add(down, self.veil)).min(1.0);
+        for plate in self.plates {
+            let paint = &mesh.paints[plate.paint as usize];
+            let cover = self.coverage(simd, mesh, plate.tile, texel) * (veil.max(paint.stays) * self.through);
+            for (channel, ink) in colour.iter_mut().zip(paint.colour) {
+                *channel = channel.mul_add(-paint.colour[3], ink).mul_add(cover, *channel);
             }
         }
         colour
     }
 
-    /// Without `INKED` it must have no plates.
+    /// Ink that is lighter than its cloth is spared some of the shading.
     #[inline(always)]
-    pub fn colour<S: Simd, const OPAQUE: bool, const INKED: bool>(
-        &self,
-        simd: S,
-        mesh: &Mesh,
-        place: Pair<S>,
-    ) -> Channels<S> {
-        let Finish { linear, square, sheen, brightness, .. } = mesh.finish;
-        let mut colour = self.printed::<S, INKED>(simd, mesh, place);
-        let alpha = if OPAQUE { splat(simd, 1.0) } else { colour[3] };
-        let (shade, glint) = (self.term(0, place), self.term(1, place));
-        let dimness = glint.mul_add(glint, self.term(2, place));
-        let highlight = (dimness * dimness).recip();
-        for channel in 0..3 {
-            let body = (colour[channel] * shade * shade.mul_add(square[channel], linear[channel])).min(alpha);
-            colour[channel] = (alpha - body).mul_add(highlight * sheen[channel], body) * (255.0 * brightness);
+    pub fn relieved<S: Simd>(&self, shade: S::f32s, colour: Channels<S>) -> S::f32s {
+        (-shade + 1.0).mul_add((colour[1] - self.cloth[1]).max(0.0) * (self.cloth[3] * INK_RELIEF), shade)
+    }
+}
+
+/// Adding this leaves a small number, rounded, in a float's low bits.
+const WHOLE: f32 = (1 << 23) as f32;
+
+/// All that turns a shade and a highlight into pixels, for some colour. Levels are out of 255.
+#[derive(Clone, Copy)]
+pub struct Lighting<S: Simd> {
+    linear: [S::f32s; 3],
+    square: [S::f32s; 3],
+    sheen: [S::f32s; 3],
+    /// A whole number, so that black cannot round to less than zero.
+    white: S::f32s,
+    alpha: S::u32s,
+}
+
+impl<S: Simd> Lighting<S> {
+    /// For white.
+    #[inline(always)]
+    pub fn new(simd: S, finish: &Finish) -> Self {
+        let white = (255.0 * finish.brightness).round();
+        let [linear, square] = [finish.linear, finish.square].map(|terms| terms.map(|term| term * white));
+        let sheen = finish.sheen;
+        Self {
+            linear: [splat(simd, linear[0]), splat(simd, linear[1]), splat(simd, linear[2])],
+            square: [splat(simd, square[0]), splat(simd, square[1]), splat(simd, square[2])],
+            sheen: [splat(simd, sheen[0]), splat(simd, sheen[1]), splat(simd, sheen[2])],
+            white: splat(simd, white),
+            alpha: S::u32s::splat(simd, 0xff00_0000),
         }
-        colour[3] = alpha * 255.0;
-        colour
+    }
+
+    #[inline(always)]
+    pub fn of_opaque(&self, [red, green, blue, _]: Channels<S>) -> Self {
+        let linear = [self.linear[0] * red, self.linear[1] * green, self.linear[2] * blue];
+        Self { linear, square: [self.square[0] * red, self.square[1] * green, self.square[2] * blue], ..*self }
+    }
+
+    #[inline(always)]
+    pub fn of_sheer(&self, colour: Channels<S>) -> Self {
+        let alpha = colour[3].mul_add(255.0, WHOLE).bitcast::<S::u32s>() << 24;
+        Self { white: (self.white * colour[3]).round_ties_even(), alpha, ..self.of_opaque(colour) }
+    }
+
+    /// Premultiplied pixels.
+    #[inline(always)]
+    pub fn lit(&self, shade: S::f32s, glint: S::f32s, dullness: S::f32s) -> S::u32s {
+        let dimness = glint.mul_add(glint, dullness);
+        let highlight = -(dimness * dimness).approximate_recip();
+        let white = self.white + WHOLE;
+        let mut pixels = self.alpha ^ WHOLE.to_bits();
+        for (channel, shift) in [16, 8, 0].into_iter().enumerate() {
+            let below_white = shade.mul_sub(shade.mul_add(self.square[channel], self.linear[channel]), self.white);
+            let level = below_white.mul_add(highlight.mul_add(self.sheen[channel], 1.0), white);
+            pixels ^= level.min(white).bitcast::<S::u32s>() << shift;
+        }
+        pixels
     }
 }
 
@@ -162,14 +201,4 @@ fn bilinear<S: Simd>(simd: S, texels: &[u8; TILE_REACH], side: usize, at: Pair<S
 #[inline(always)]
 fn byte<S: Simd>(words: S::u32s) -> S::f32s {
     (words & 255).bitcast::<S::i32s>().to_float()
-}
-
-#[inline(always)]
-pub fn packed<S: Simd>([red, green, blue, alpha]: Channels<S>) -> S::u32s {
-    whole::<S>(alpha) << 24 | whole::<S>(red) << 16 | whole::<S>(green) << 8 | whole::<S>(blue)
-}
-
-#[inline(always)]
-fn whole<S: Simd>(level: S::f32s) -> S::u32s {
-    (level + 0.5).to_int::<S::i32s>().bitcast()
 }

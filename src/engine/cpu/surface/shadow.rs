@@ -1,11 +1,13 @@
 //! A fabric's shadow. Twin of `cast_shadow` and `soften_shadow` in `shaders/surface.wgsl`, and of `paint_shadow` in
 //! `shaders/print.wgsl`.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use crate::{
     engine::cpu::{
-        lanes::{load, splat},
+        lanes::{LANE_NUMBERS, load, splat, store},
         paint::{Band, read_pixels, write_pixels},
         texels::darkened,
     },
@@ -16,7 +18,7 @@ const SIDE: usize = SHADOW_SIDE as usize;
 /// Row 6 of Pascal's triangle.
 const BLUR: [f32; 7] = [1.0, 6.0, 15.0, 20.0, 15.0, 6.0, 1.0];
 /// Pixels across that are painted together.
-const STRETCH: usize = 256;
+const STRETCH: usize = 128;
 
 /// Adds up the falls, and blurs them across and then down.
 pub fn soften_shadow(falls: &[[f32; 3]], finish: &Finish, fallen: &mut Vec<f32>, shadow: &mut Vec<f32>) {
@@ -59,18 +61,37 @@ fn blur(source: &[f32], stride: usize, target: &mut [f32]) {
 #[inline(always)]
 fn locate(finish: &Finish, pixel: usize) -> (usize, f32) {
     let place = (pixel as f32 + 0.5) * finish.per_shadow_cell + SHADOW_MARGIN as f32;
-    let cell = (place as u32).min(SHADOW_SIDE - 2);
+    let cell = (place as u32).min(SHADOW_SIDE - 4);
     (cell as usize, place - cell as f32)
 }
 
-/// Two rows of cells are spread over a stretch of pixels, and then serve every row of pixels between them.
+/// A row of cells at a vector of pixels. A cell is more than half the widest vector across, so they lie in at most three.
 #[inline(always)]
-pub fn paint_shadow<S: Simd>(simd: S, band: &mut Band, shadow: &[f32], finish: &Finish) {
+fn along_row<S: Simd>(simd: S, finish: &Finish, row: &[f32], pixel: usize) -> S::f32s {
+    let centres = load::<S, S::f32s>(simd, &LANE_NUMBERS, 0) + (pixel as f32 + 0.5);
+    let place = centres * finish.per_shadow_cell + SHADOW_MARGIN as f32;
+    let (cell, first) = (place.floor(), locate(finish, pixel).0);
+    let (mut before, mut after) = (splat(simd, row[first]), splat(simd, row[first + 1]));
+    for next in first + 1..first + 3 {
+        let is_further = cell.simd_ge(next as f32);
+        before = is_further.select(splat(simd, row[next]), before);
+        after = is_further.select(splat(simd, row[next + 1]), after);
+    }
+    (after - before).mul_add(place - cell, before)
+}
+
+/// Two rows of cells are spread over a stretch of pixels, and then serve every row of pixels between them.
+/// Nothing need be painted in the `hidden` columns.
+#[inline(always)]
+pub fn paint_shadow<S: Simd>(simd: S, band: &mut Band, hidden: Range<u32>, shadow: &[f32], finish: &Finish) {
     let ([left, top], [width, height]) =
         (band.region.origin.map(|it| it as usize), band.region.size.map(|it| it as usize));
     let gain = 256.0 * finish.shadow_opacity;
     for start in (0..width).step_by(STRETCH) {
         let length = STRETCH.min(width - start);
+        if hidden.start as usize <= left + start && left + start + length <= hidden.end as usize {
+            continue;
+        }
         let cells = locate(finish, left + start).0..locate(finish, left + start + length - 1).0 + 2;
         let (mut spread, mut spread_row, mut is_clear) = ([[0.0; STRETCH]; 2], usize::MAX, true);
         for y in 0..height {
@@ -79,10 +100,9 @@ pub fn paint_shadow<S: Simd>(simd: S, band: &mut Band, shadow: &[f32], finish: &
                 spread_row = row;
                 let rows = [row, row + 1].map(|row| &shadow[row * SIDE..][..SIDE]);
                 is_clear = rows.iter().all(|row| row[cells.clone()].iter().all(|cell| cell * gain < 0.5));
-                for x in 0..if is_clear { 0 } else { length } {
-                    let (column, across) = locate(finish, left + start + x);
+                for x in (0..if is_clear { 0 } else { length }).step_by(S::f32s::LEN) {
                     for (spread, row) in spread.iter_mut().zip(rows) {
-                        spread[x] = (row[column] + (row[column + 1] - row[column]) * across) * gain;
+                        store(along_row(simd, finish, row, left + start + x) * gain, spread, x);
                     }
                 }
             }

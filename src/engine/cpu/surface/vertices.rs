@@ -12,7 +12,7 @@ use crate::{
         lanes::{LANE_NUMBERS, Pair, WIDEST, load, splat},
         position::Position,
     },
-    kernel::{AMBIENT, BLOCKED, Fabric, GLOSS_DOWN, Params, SHADOW_MARGIN, Swatch, Vertex, WRAP},
+    kernel::{AMBIENT, BLOCKED, Fabric, GLOSS_DOWN, POOL, Params, SHADOW_MARGIN, Swatch, Vertex, WRAP},
     scene::Print,
 };
 
@@ -73,13 +73,15 @@ fn vector<S: Simd>(simd: S, [x, y, depth]: [f32; 3]) -> Vector<S> {
     Vector { flat: Pair::splat(simd, [x, y]), depth: splat(simd, depth) }
 }
 
-/// `facing` is the cosine of the light's angle, and `grazing` is 1 where the eye looks along the surface.
+/// `lit` is the share of the light that other folds let by, and `pool` is its strength in this part of the cloth.
 #[inline(always)]
-fn shade_of<S: Simd>(fabric: &Fabric, facing: S::f32s, lit: S::f32s, grazing: S::f32s) -> S::f32s {
-    let wrapped = (facing + WRAP).max(0.0);
-    let direct = lit * wrapped * wrapped * (fabric.light[2] + WRAP).powi(-2);
+fn shade_of<S: Simd>(fabric: &Fabric, normal: Vector<S>, lit: S::f32s, pool: S::f32s) -> S::f32s {
+    let (simd, [x, y, height]) = (lit.token(), fabric.light);
+    let wrapped = (dot(normal, vector(simd, fabric.light)) + WRAP).max(0.0);
+    let direct = lit * wrapped * wrapped * (height + WRAP).powi(-2);
     let root = direct.mul_add(1.0 - AMBIENT, AMBIENT).sqrt();
-    let shade = root * root.mul_add(0.3, 0.7) + grazing * grazing * fabric.rim;
+    let glance = dot(normal, vector(simd, [-1.2 * x, -1.2 * y, 0.3 * height])).max(0.0);
+    let shade = root * root.mul_add(0.65, 0.35) * pool + glance * glance * glance * fabric.rim;
     (shade * (1.0 + fabric.shoulder) / shade.mul_add(fabric.shoulder, 1.0) - 1.0).mul_add(fabric.contrast, 1.0)
 }
 
@@ -161,12 +163,14 @@ fn shape_row<S: Simd>(
         let [middle_x, middle_y] = finish.size.map(|side| side / (2.0 * ink.scale));
         let to_eye = unit(vector(simd, [middle_x, middle_y, 2.0 * fabric.eye[2]]) - at);
         let halfway = unit(light + to_eye);
-        let (facing, grazing) = (dot(normal, light), -dot(normal, to_eye).abs() + 1.0);
+        let off_middle = Pair::<S> { x: left / finish.size[0] - 0.5, y: splat(simd, top / finish.size[1] - 0.5) };
+        let pool = (dot(Vector::level(off_middle), light) - off_middle.squared()).mul_add(POOL, 1.0);
         let along = dot(unit(warp), halfway) * (fabric.gloss * GLOSS_DOWN);
         let pixel = (seen(fabric, at.flat, at.depth) + origin) * splat(simd, ink.scale) + shift;
-        let (glint, dullness) = (dot(unit(weft), halfway) * fabric.gloss, along.mul_add(along, 1.0) / lit);
+        let (glint, dullness) =
+            (dot(unit(weft), halfway) * fabric.gloss, along.mul_add(along, 1.0) / (lit * pool).min(1.0));
         let (shade, back_shade) =
-            (shade_of::<S>(fabric, facing, lit, grazing), shade_of::<S>(fabric, -facing, lit, grazing));
+            (shade_of(fabric, normal, lit, pool), shade_of(fabric, normal * splat(simd, -1.0), lit, pool));
         for (lane, vertex) in vertices.iter_mut().enumerate() {
             *vertex = Vertex {
                 at: [pixel.x[lane], pixel.y[lane]],
