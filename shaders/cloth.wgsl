@@ -108,10 +108,12 @@ fn integrate(@builtin(global_invocation_id) id: vec3u) {
         force += wind(rest(particle));
     }
     var slack = 0.0;
+    var slowed = velocity;
     var point = at.xy;
     if has_depth {
         force += bending(particle) + memory(at, cell);
         point = seen(at);
+        slowed *= vec3f(AIR, AIR, DEPTH_AIR);
     } else {
         slack = hold();
     }
@@ -128,7 +130,7 @@ fn integrate(@builtin(global_invocation_id) id: vec3u) {
             hand = vec3f(pointer.at - cloth.origin, 1.0);
         }
     }
-    var next = tethered(at + (velocity * cloth.damping * vec3f(1.0, 1.0, DEPTH_DAMPING) + force), cell, slack);
+    var next = tethered(at + (slowed * cloth.damping + force), cell, slack);
     if is_pinned(cell) {
         let pin = gathered(cell);
         next = select(pin, pin + (at - pin) * RAIL_KEEP, distance(at, pin) > SETTLED);

@@ -19,7 +19,8 @@ fn bending(particle: u32) -> vec3f {
     let cell = cell_of(particle);
     let grid = params.cloth.grid;
     let both = unevenness(particle, 1u, cell.x, grid.x) + unevenness(particle, grid.x, cell.y, grid.y);
-    return both * -params.fabric.stiffness;
+    let crumpled = min(dot(both, both) / (CRUMPLE * CRUMPLE * pitch().x * pitch().y), 1.0);
+    return both * -mix(params.fabric.stiffness, STIFFEST, crumpled);
 }
 
 // Cloth has narrow ridges and wide hollows.
@@ -39,15 +40,35 @@ fn billow(resting: vec2f, noise: vec2f) -> f32 {
     return dot(vec2f(ridged(swell) * (0.5 + noise.y), fine), fabric.billow) * (0.35 + dot(resting, fabric.growth));
 }
 
-fn memory(at: vec3f, cell: vec2u) -> vec3f {
-    let pleat = params.fabric.pleat * sine(f32(cell.x) / f32(2u * max(params.cloth.pin_spacing, 1u)));
-    let height = 1.0 - 0.8 * f32(cell.y) / f32(params.cloth.grid.y);
-    let heading = select(0.0, HEADING * height * height * height, params.fabric.pleat > 0.0);
-    return (vec3f(gathered(cell).xy, pleat) - at) * (vec3f(MEMORY, MEMORY, DEPTH_MEMORY) + vec3f(0.3, 0.0, 1.0) * heading);
+// Between rings it winds from front to back. Between two corners it hangs in swags, each an arc from one to the other.
+fn pleats(cell: vec2u, height: f32) -> f32 {
+    let along = f32(cell.x) / f32(params.cloth.pin_spacing);
+    if params.cloth.pin_spacing + 1u < params.cloth.grid.x {
+        return params.fabric.pleat * sine(0.5 * along);
+    }
+    let arc = 4.0 * along * (1.0 - along);
+    let drop = (f32(cell.y) + 1.0) * pitch().y / (f32(params.cloth.pin_spacing) * pitch().x * (arc + 0.1));
+    return params.fabric.pleat * arc * height * height * sine(SWAGS * sqrt(drop));
 }
 
-// A hand draws what it holds toward the eye, so that it passes in front of the rest.
+// The cloth does not collide with itself. Instead, the further a part has strayed the nearer it is drawn to the eye, so
+// that it passes in front of the part that it covers.
+fn memory(at: vec3f, cell: vec2u) -> vec3f {
+    let fabric = params.fabric;
+    let home = gathered(cell).xy - at.xy;
+    let strayed = max(length(home) - fabric.roaming, 0.0);
+    let height = 1.0 - 0.8 * f32(cell.y) / f32(params.cloth.grid.y);
+    let heading = fabric.heading * height * height * height;
+    var pleat = 0.0;
+    if fabric.heading > 0.0 {
+        pleat = pleats(cell, height);
+    }
+    let hold = DEPTH_MEMORY + heading + RISEN_MEMORY * min(strayed / fabric.roaming, 1.0);
+    return vec3f(home * vec2f(MEMORY + 0.1 * heading, MEMORY), (pleat + RISE * strayed - at.z) * hold);
+}
+
+// A hand draws what it holds a little nearer still.
 fn lifted(hand: vec2f, depth: f32, particle: u32) -> vec3f {
-    let height = min(0.15 * params.fabric.lift + distance(hand, rest(particle)) * LIFT_SHARE, params.fabric.lift);
+    let height = RISE * max(distance(hand, rest(particle)) - 0.5 * params.fabric.roaming, 0.5 * params.fabric.roaming);
     return tethered(unseen(hand, mix(depth, height, LIFT_EASE)), cell_of(particle), 0.0);
 }

@@ -199,7 +199,8 @@ fn paint_facet(facet: Facet) -> @location(0) vec4f {
     let weights = vec4f(1.0 - place.x, place.x, 1.0 - place.x, place.x) * vec4f(vec2f(1.0 - place.y), place.yy);
     let shade = mix(dot(facet.shades, weights), 1.0, max(colour.g - cloth.g, 0.0) * cloth.a * INK_RELIEF);
     let glint = dot(facet.glints, weights);
-    let dimness = dot(facet.dullness, weights) + glint * glint;
+    let darkening = max(dot(cloth.rgb - colour.rgb, vec3f(INK_DULLNESS)), 0.0);
+    let dimness = dot(facet.dullness, weights) + darkening + glint * glint;
     let body = min(colour.rgb * shade * (finish.linear.rgb + finish.square.rgb * shade), colour.aaa);
     let lit = body + (colour.a - body) * finish.sheen.rgb / (dimness * dimness);
     return vec4f(lit * finish.brightness, colour.a) * saturate(1.0 - dot(facet.slopes.xy, away));

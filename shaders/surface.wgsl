@@ -110,10 +110,11 @@ fn shape_surface(@builtin(global_invocation_id) id: vec3u) {
     let halfway = unit(fabric.light + to_eye);
     let off_middle = texel / finish.size - 0.5;
     let pool = 1.0 + POOL * (dot(off_middle, fabric.light.xy) - dot(off_middle, off_middle));
+    let home = (texel - off_middle * finish.size * params.cloth.gather) / params.ink.scale;
     let along = dot(unit(warp), halfway) * fabric.gloss * GLOSS_DOWN;
     vertices[id.x] = Vertex(
         (seen(at) + params.cloth.origin) * params.ink.scale + params.ink.shift,
-        at.z,
+        at.z + PRECEDENCE * max(distance(at.xy, home) - 0.5 * fabric.roaming, 0.0),
         dot(unit(weft), halfway) * fabric.gloss,
         (1.0 + along * along) / min(lit * pool, 1.0),
         shade_of(normal, lit, pool),

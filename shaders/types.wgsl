@@ -191,7 +191,7 @@ struct Fabric {
     stiffness: f32,
     // The way to the light.
     light: vec3f,
-    // The depth of the pleats between rings.
+    // The depth of the pleats between rings or corners.
     pleat: f32,
     // Two waves cross it. Each has its turns per pixel, its phase, and its turns per step.
     swell: vec2f,
@@ -206,8 +206,8 @@ struct Fabric {
     // A particle looks this many particles toward the light for a fold that shades it, and this weighs their rise.
     horizon_step: vec2i,
     horizon_gain: vec2f,
-    // The furthest that a hand draws it toward the eye.
-    lift: f32,
+    // How far from home the wind may take it before it counts as having strayed.
+    roaming: f32,
     // 0 for flat light.
     contrast: f32,
     // How much bright folds are held back, so that a pale cloth does not burn out.
@@ -215,23 +215,34 @@ struct Fabric {
     gloss: f32,
     // The strength of a second light, which glances off the far sides of folds.
     rim: f32,
-    padding: u32,
+    // How much more firmly the pleats are held at the top. They are let go toward the hem.
+    heading: f32,
 }
 
 // The share of its way home that a fabric is pulled in a step, sideways and in depth. It is what unfolds it.
-const MEMORY: f32 = 0.0003;
+const MEMORY: f32 = 0.0005;
 const DEPTH_MEMORY: f32 = 0.002;
-// A curtain's heading holds its pleats this much more firmly, and lets go toward the hem.
-const HEADING: f32 = 0.06;
-// Air holds a sheet back far more across its face than along it.
-const DEPTH_DAMPING: f32 = 0.96;
+// Swags in a drop as long as the cloth is wide.
+const SWAGS: f32 = 6.5;
+// Cloth that has strayed rises toward the eye by this share of the way, and is held there this much more firmly.
+const RISE: f32 = 0.5;
+const RISEN_MEMORY: f32 = 0.012;
+// In drawing, it counts as nearer still by this many times the way, so layers that have passed through each other
+// keep their order.
+const PRECEDENCE: f32 = 2.0;
+// Air holds a sheet back, along its face and more so across it.
+const AIR: f32 = 0.978;
+const DEPTH_AIR: f32 = 0.96;
+// The stiffness of a fabric where it is about to crumple. A step cannot apply more than an eighth and stay stable.
+const STIFFEST: f32 = 0.1;
+// How uneven it is by then, in cells.
+const CRUMPLE: f32 = 0.14;
 // The longest that a diagonal may be, as a multiple of its length at rest.
 const SHEAR: f32 = 1.05;
 // The share of a press that goes sideways.
 const PRESS_SPREAD: f32 = 0.1;
-// A held particle goes this share of the way to its height in a step, which is this share of how far it was carried.
+// A held particle goes this share of the way to its height in a step.
 const LIFT_EASE: f32 = 0.2;
-const LIFT_SHARE: f32 = 0.7;
 // Nothing is seen from nearer than this share of the eye's distance.
 const NEAREST: f32 = 0.25;
 // The light that reaches everywhere, how far light wraps round a fold, and how much of it another fold can block.
@@ -244,10 +255,13 @@ const GLOSS_DOWN: f32 = 0.6;
 const POOL: f32 = 0.3;
 // The share of its shading that ink is spared, for each unit that it is lighter than the cloth.
 const INK_RELIEF: f32 = 0.45;
+// The dullness that ink adds, for each unit that a channel is darker than the cloth's. A highlight would wash it out.
+const INK_DULLNESS: f32 = 1.5;
 
 // A corner of the quads that a fabric is drawn as, in device pixels.
 struct Vertex {
     at: vec2f,
+    // The greater hides the less.
     depth: f32,
     // The highlight is `1 / (dullness + glint * glint)`, squared.
     glint: f32,

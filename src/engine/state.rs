@@ -1,6 +1,7 @@
 //! The whole of a simulation, in a form that either engine can give up and take on.
 
 use bytemuck::Zeroable;
+use glam::Vec2;
 
 use crate::kernel::{Carry, Holds, Motion, PARTICLE_MASK, Packet, Params};
 
@@ -113,6 +114,17 @@ impl Default for State {
 impl State {
     pub fn depth(&self, particle: usize) -> f32 {
         self.depths.get(particle).copied().unwrap_or(0.0)
+    }
+
+    /// How many of the cloth's cells face away, seen from straight ahead.
+    pub fn folded_cells(&self) -> usize {
+        let rows = self.positions.chunks(self.layout.cloth_grid[0].max(1) as usize);
+        let cells =
+            rows.clone().zip(rows.skip(1)).flat_map(|(upper, lower)| upper.array_windows().zip(lower.array_windows()));
+        let faces_away = |&(&[a, b], &[c, d]): &(&[[f32; 2]; 2], &[[f32; 2]; 2])| {
+            (Vec2::from(d) - Vec2::from(a)).perp_dot(Vec2::from(c) - Vec2::from(b)) <= 0.0
+        };
+        cells.filter(faces_away).count()
     }
 
     /// Whether it could have come from working kernels. The CPU engine must not be given one that could not.

@@ -128,10 +128,9 @@ pub fn run(runtime: &mut Runtime, job: &Job, mut guard: Guard, progress: &mut Pr
     match (job.format, &job.clip) {
         (Format::Text | Format::Svg, _) => files::write_with(&job.path, |file| {
             let (frame, engine) = timeline.seek(0)?;
-            let stamps = engine.stamps(frame)?;
             match job.format {
-                Format::Svg => svg::write(file, frame, &stamps, size, job),
-                _ => Ok(file.write_all(glyph_grid(frame, &stamps.cells)?.as_bytes())?),
+                Format::Svg => svg::write(file, frame, engine, size, job),
+                _ => Ok(file.write_all(glyph_grid(frame, &engine.stamps(frame)?.cells)?.as_bytes())?),
             }
         })?,
         (Format::Png, None) => {

@@ -1,19 +1,19 @@
 //! A frame as SVG. Each outline is defined once, each way of painting it once, and every stamp is a `use`.
-//! No text goes into the file: glyphs are outlines.
+//! No text goes into the file: glyphs are outlines. A fabric is a picture, because it bends and shades its letters.
 
 use std::{collections::HashMap, fmt::Write as _, io::Write, sync::Arc};
 
 use anyhow::Result;
-use base64::Engine as _;
+use base64::{Engine as _, engine::general_purpose::STANDARD, write::EncoderWriter};
 use zeno::Command;
 
-use super::Job;
+use super::{Job, png};
 use crate::{
     atlas::{Art, Bitmap, Dye, Look, Shape, Window},
     colour::Colour,
-    engine::{Cell, Stamps},
+    engine::{Cell, Encoding, Engine},
     kernel::Stamp,
-    scene::CellTiles,
+    scene::{CellTiles, Region},
     stage::{Frame, Layer},
 };
 
@@ -31,7 +31,14 @@ struct Document<'a> {
     paints: HashMap<(*const Shape, *const Look, [u8; 3]), usize>,
 }
 
-pub fn write(file: &mut dyn Write, frame: &Frame, stamps: &Stamps, [width, height]: [u32; 2], job: &Job) -> Result<()> {
+pub fn write(
+    file: &mut dyn Write,
+    frame: &Frame,
+    engine: &mut Engine,
+    [width, height]: [u32; 2],
+    job: &Job,
+) -> Result<()> {
+    let stamps = engine.stamps(frame)?;
     let [across, down] =
         [width, height].map(|side| f64::from(side) / job.dpi.unwrap_or(DEFAULT_DPI) * MILLIMETRES_PER_INCH);
     writeln!(
@@ -57,12 +64,28 @@ pub fn write(file: &mut dyn Write, frame: &Frame, stamps: &Stamps, [width, heigh
             Layer::Stamps { name, atlas, range } => {
                 document.layer(name, |tile| atlas.art_at(tile), frame.stamps[range.clone()].iter().copied())?
             }
+            Layer::Cloth(sheet) if sheet.print.is_some() => {
+                let alone = Frame { layers: vec![layer.clone()], ..frame.clone() };
+                fabric(document.file, &alone, engine, [width, height])?
+            }
             Layer::Cloth(sheet) => {
                 document.layer("cloth", |tile| sheet.atlas.art_at(tile), stamps.cloth.iter().copied())?
             }
         }
     }
     Ok(writeln!(file, "</svg>")?)
+}
+
+fn fabric(file: &mut dyn Write, frame: &Frame, engine: &mut Engine, size: [u32; 2]) -> Result<()> {
+    let [width, height] = size;
+    write!(file, r#"<image id="cloth" width="{width}" height="{height}" xlink:href="data:image/png;base64,"#)?;
+    engine.stamp(frame)?;
+    let mut text = EncoderWriter::new(file, &STANDARD);
+    png::encode(&mut text, size, true, None, |rows| {
+        let mut strips = engine.strips(Region { origin: [0, 0], size });
+        strips.try_for_each(|strip| rows(&mut engine.picture(frame, strip, Encoding::Transparent)?))
+    })?;
+    Ok(writeln!(text.finish()?, r#""/>"#)?)
 }
 
 fn cell_stamps(frame: &Frame, tiles: &CellTiles, cells: &[Cell]) -> impl Iterator<Item = Stamp> {
@@ -173,10 +196,8 @@ fn image(Bitmap { corner: [x, y], size: [width, height], rgba, original }: &Bitm
         return Ok(format!(r#"<g transform="translate({x} {y})">{markup}</g>"#));
     }
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, *width, *height);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header()?.write_image_data(rgba)?;
-    let data = base64::engine::general_purpose::STANDARD.encode(bytes);
+    png::encode(&mut bytes, [*width, *height], true, None, |rows| rows(&mut bytemuck::pod_collect_to_vec(rgba)))?;
+    let data = STANDARD.encode(bytes);
     Ok(format!(
         r#"<image x="{x}" y="{y}" width="{width}" height="{height}" xlink:href="data:image/png;base64,{data}"/>"#
     ))

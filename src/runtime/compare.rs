@@ -2,12 +2,13 @@
 //! state, and both renderers on the same stamps. Whole runs cannot be compared, because the cloth is chaotic.
 
 use anyhow::{Result, ensure};
+use glam::Vec2;
 
 use super::{Runtime, synthetic::Gesture};
 use crate::{
     colour::Pixel,
-    engine::{Encoding, Engine, Stamps},
-    kernel::{PARTICLE_MASK, Stamp, TILE_COUNT},
+    engine::{Encoding, Engine, Stamps, State},
+    kernel::{PARTICLE_MASK, SHADOW_MARGIN, SHADOW_SIDE, Stamp, TILE_COUNT, Vertex},
     scene::Viewport,
     show::{Edit, Show},
     stage::{Frame, Setup, Stage},
@@ -17,6 +18,8 @@ use crate::{
 pub const POSITION_TOLERANCE: f32 = 0.01;
 /// In levels out of 255.
 pub const PIXEL_TOLERANCE: u8 = 3;
+/// For a fabric's light and shadow, where 1 is the whole.
+const LIGHT_TOLERANCE: f32 = 0.004;
 /// The share of everything compared that must be within its tolerance.
 pub const REQUIRED: f64 = 0.999;
 
@@ -45,7 +48,7 @@ pub struct Report {
     pub positions: Tally,
     /// Which particle each pointer holds, and the slack. They must all agree.
     pub holds: Tally,
-    /// Trails, cells and glyphs.
+    /// Trails, cells and glyphs, and a fabric's vertices and shadow.
     pub stamps: Tally,
     /// Pixels that either engine inked.
     pub pixels: Tally,
@@ -98,7 +101,7 @@ pub fn check_driver(engine: &mut Engine) -> Result<()> {
         ("field.packets", "900"),
     ];
     let edits = SCENE.into_iter().map(|(key, value)| Edit::parse(key, value)).collect::<Result<Vec<_>>>()?;
-    let stage = Stage::new(Show::preset("hero")?.edited(&edits)?, Viewport::new(288, 112)?, Setup::default())?;
+    let stage = Stage::new(Show::preset("hero-classic")?.edited(&edits)?, Viewport::new(288, 112)?, Setup::default())?;
     let mut runtime = Runtime::on(stage, Engine::cpu());
     let mut report = Report::default();
     for step in 0..4 {
@@ -125,7 +128,19 @@ fn drawable(mut theirs: Stamps, ours: Stamps, frame: &Frame) -> Stamps {
             *theirs = ours;
         }
     }
+    for (theirs, ours) in theirs.vertices.iter_mut().zip(ours.vertices) {
+        if !near(theirs.at, ours.at, 100.0) {
+            *theirs = ours;
+        }
+    }
     theirs
+}
+
+fn is_same_vertex(a: &Vertex, b: &Vertex, tolerance: f32) -> bool {
+    let lights = |it: &Vertex| [it.shade, it.back_shade, it.glint, it.dullness];
+    let is_as_lit =
+        lights(a).into_iter().zip(lights(b)).all(|(a, b)| (a - b).abs() <= LIGHT_TOLERANCE * a.abs().max(1.0));
+    near(a.at, b.at, tolerance) && (a.depth - b.depth).abs() <= 10.0 * POSITION_TOLERANCE && is_as_lit
 }
 
 fn near(a: [f32; 2], b: [f32; 2], tolerance: f32) -> bool {
@@ -139,7 +154,9 @@ fn compare_step(runtime: &mut Runtime, other: &mut Engine, report: &mut Report) 
     other.step(runtime.stage.last_frame())?;
     let (ours, theirs) = (runtime.engine.state()?, other.state()?);
     let close = |(a, b): (&[f32; 2], &[f32; 2])| near(*a, *b, POSITION_TOLERANCE);
-    report.positions.add(ours.positions.iter().zip(&theirs.positions).map(close));
+    let place = |state: &State, particle: usize| Vec2::from(state.positions[particle]).extend(state.depth(particle));
+    let gaps = (0..ours.positions.len()).map(|particle| place(&ours, particle).distance(place(&theirs, particle)));
+    report.positions.add(gaps.map(|gap| gap <= POSITION_TOLERANCE));
     report
         .positions
         .add(ours.packets.iter().zip(&theirs.packets).map(|(a, b)| close((&a.at, &b.at)) && a.digit == b.digit));
@@ -168,6 +185,14 @@ fn compare_pictures(
         let placed = near(a.centre, b.centre, viewport.device(POSITION_TOLERANCE.into()));
         placed && near(a.axis, b.axis, 0.01) && a.tile == b.tile && (a.tint & 255).abs_diff(b.tint & 255) <= 1
     }));
+    let tolerance = viewport.device(POSITION_TOLERANCE.into());
+    report.stamps.add(ours.vertices.iter().zip(&theirs.vertices).map(|(a, b)| is_same_vertex(a, b, tolerance)));
+    let finish = &frame.params.finish;
+    if frame.print().is_some() && finish.shadow_opacity > 0.0 {
+        let [columns, rows] = finish.shadow_grid.map(|side| SHADOW_MARGIN..side - SHADOW_MARGIN);
+        let cells = rows.flat_map(|row| columns.clone().map(move |column| (row * SHADOW_SIDE + column) as usize));
+        report.stamps.add(cells.map(|cell| (ours.shadow[cell] - theirs.shadow[cell]).abs() <= LIGHT_TOLERANCE));
+    }
 
     first.as_cpu()?.adopt(drawable(theirs, ours, frame), frame);
     for strip in second.strips(viewport.whole()) {

@@ -51,8 +51,11 @@ impl Hanging {
     /// A cloth with a given number of columns or rows shrinks, if that is what it takes to show them all.
     pub fn new(show: &Show, viewport: Viewport) -> Result<Self> {
         let cloth = &show.settings.cloth;
-        let can_fly = cloth.kind == Kind::Fabric || cloth.pins != Pins::Left;
-        ensure!(can_fly, "cloth.pins: threads cannot fly from their left edge; set cloth.kind to fabric");
+        let suits_pins = cloth.kind == Kind::Fabric || matches!(cloth.pins, Pins::Top | Pins::Edges);
+        ensure!(
+            suits_pins,
+            "cloth.pins: threads can be pinned only by `top` or `edges`; for the rest, set cloth.kind to `fabric`"
+        );
         let full_size = Self::zoomed(show, viewport, proportion(cloth, viewport))?;
         let size = full_size.size();
         let is_cut = [

@@ -8,20 +8,17 @@ use glam::{DVec2, DVec3, Vec4};
 use super::{Hanging, Viewport, cloth::proportion, print::Tiling, single, texture};
 use crate::{
     colour::{Colour, Fill},
-    kernel::{Cloth, Fabric, Finish, SHADOW_MARGIN, SHADOW_SIDE},
+    kernel::{Cloth, Fabric, Finish, SHADOW_MARGIN, SHADOW_SIDE, STIFFEST},
     show::settings::{Light, Pins, Settings, Texture},
 };
 
-/// In lengths of the cloth's longer side: how far away the eye is, and how far above the middle.
+/// In lengths of the cloth's longer side.
 const EYE_DISTANCE: f64 = 1.75;
-const EYE_HEIGHT: f64 = 0.35;
 /// The wind presses on a fabric's face this many times as hard as it drags along it.
 const PRESSURE: f64 = 40.0;
 /// Swells to a gust, and ripples to a swell.
 const SWELLS: f64 = 2.0;
 const RIPPLES: f64 = 2.3;
-/// The most bending that a step can apply and stay stable is an eighth.
-const STIFFEST: f64 = 0.1;
 /// How far a particle first looks for a fold that shades it, in pixels.
 const HORIZON: f64 = 34.0;
 /// How much of a cloth's colour is in the light that reaches its folds.
@@ -31,6 +28,11 @@ fn toward(light: &Light) -> DVec3 {
     let (across, up) = light.angle.to_radians().sin_cos();
     let (out, aside) = light.height.to_radians().sin_cos();
     DVec3::new(across * aside, -up * aside, out)
+}
+
+/// A cloth's greatest channel.
+fn brightest(Fill(colour): Fill) -> f32 {
+    colour.map_or(0.0, |colour| Vec4::from(colour.channels()).truncate().max_element())
 }
 
 fn eye_distance(hanging: &Hanging) -> f64 {
@@ -44,22 +46,29 @@ pub fn pose(settings: &Settings, hanging: &Hanging, cloth: &Cloth, viewport: Vie
     let swells = SWELLS / (wind.gust_length * proportion(&settings.cloth, viewport));
     let wave = |lean: f64, turns: f64| (DVec2::from_angle(lean.to_radians()) * turns).as_vec2().into();
     let growth = match settings.cloth.pins {
-        Pins::Left => [0.65 / size.x, 0.0],
+        Pins::Left => [0.65 / size.max_element(), 0.0],
         _ => [0.0, 0.65 / size.y],
     };
-    // A sine wave of this depth has as much cloth in it as the rings have gathered.
-    let pleat = 2.0 * f64::from(cloth.pin_spacing) * pitch.x * f64::from(cloth.gather[0]).sqrt() / PI;
+    let roaming = if settings.cloth.pins == Pins::Left { 0.22 } else { 0.12 };
+    // Between rings, a sine wave of this depth has as much cloth in it as they have gathered.
+    let slack = f64::from(cloth.pin_spacing) * pitch.x * f64::from(cloth.gather[0]).sqrt();
+    let [pleat, heading] = match settings.cloth.pins {
+        Pins::Rings => [2.0 * slack / PI, 0.06],
+        Pins::Corners => [0.13 * slack, 0.012],
+        _ => [0.0; 2],
+    };
     let horizon = (HORIZON * hanging.zoom.max(size.min_element() / 2000.0) / pitch).round().max(DVec2::ONE);
-    let paleness = settings.cloth.colour.0.map_or(0.0, |colour| colour.lightness());
+    let paleness = settings.cloth.colour.0.map_or(0.0, Colour::lightness);
     // What a shiny cloth gives to its highlights, it takes from the rest of its lit side.
     let shine = settings.cloth.colour.0.map_or(0.0, |_| fabric.sheen as f32);
     Fabric {
-        eye: DVec3::new(size.x / 2.0, size.y / 2.0 - EYE_HEIGHT * size.max_element(), eye_distance(hanging))
+        eye: DVec3::new(size.x / 2.0, size.y / 2.0 - fabric.viewpoint * size.max_element(), eye_distance(hanging))
             .as_vec3()
             .into(),
-        stiffness: (STIFFEST * fabric.stiffness.powi(2)) as f32,
+        stiffness: STIFFEST * fabric.stiffness.powi(2) as f32,
         light: to_light.as_vec3().into(),
-        pleat: if settings.cloth.pins == Pins::Rings { pleat as f32 } else { 0.0 },
+        pleat: pleat as f32,
+        heading: heading as f32,
         swell: wave(fabric.slant, swells),
         ripple: wave(fabric.slant * 0.7, swells * RIPPLES),
         billow: single([1.0, fabric.ripple].map(|share| share * wind.strength * PRESSURE * hanging.zoom)),
@@ -67,9 +76,9 @@ pub fn pose(settings: &Settings, hanging: &Hanging, cloth: &Cloth, viewport: Vie
         per_texel: (1.0 / (pitch * viewport.scale)).as_vec2().into(),
         horizon_step: (horizon * to_light.truncate().signum()).as_ivec2().into(),
         horizon_gain: (to_light.truncate().abs() / (horizon * pitch * to_light.z)).as_vec2().into(),
-        lift: (0.3 * size.min_element()) as f32,
+        roaming: (roaming * size.element_product().sqrt()) as f32,
         contrast: light.strength as f32,
-        shoulder: 0.3 + 1.4 * shine + 4.5 * paleness.powi(4),
+        shoulder: 0.3 + 1.4 * shine + brightest(settings.cloth.colour).powi(4) + 2.0 * paleness.powi(4),
         gloss: (1.0 + 5.0 * fabric.gloss) as f32,
         rim: (0.1 + 0.2 * fabric.sheen) as f32,
         ..Zeroable::zeroed()
@@ -83,11 +92,12 @@ pub fn finish(settings: &Settings, hanging: &Hanging, tiling: &Tiling, viewport:
     let front = Vec4::from(channels(cloth.colour));
     let strength = light.strength as f32;
     let lamp = Vec4::ONE.lerp(light.colour.channels().into(), strength);
-    let hue = (front + 0.02) / (front.truncate().max_element() + 0.02);
+    let hue = (front + 0.02) / (brightest(cloth.colour) + 0.02);
     // The grain only darkens, so the light makes up for it.
     let has_grain = fabric.texture != Texture::Smooth && cloth.colour.0.is_some();
-    let gain = 1.0
-        / (1.0 - f32::from(has_grain) * texture::opacity(fabric) * texture::MEAN).max(front.truncate().max_element());
+    let grain = f32::from(has_grain) * texture::opacity(fabric) * texture::MEAN;
+    // A bright cloth is lit a little less, which leaves room for its lit folds to be brighter still.
+    let gain = (1.0 - 0.17 * strength * brightest(cloth.colour).powi(3)) / (1.0 - grain);
     let linear = Vec4::ONE.lerp(lamp, 0.6) * (1.0 - BOUNCE * (1.0 - hue));
     // With more, the brightest folds would turn dark again.
     let linear = linear.min(1.2 * lamp);
@@ -107,7 +117,7 @@ pub fn finish(settings: &Settings, hanging: &Hanging, tiling: &Tiling, viewport:
         quads: tiling.quads,
         side: tiling.side,
         through: fabric.through as f32,
-        per_depth: (0.5 / eye_distance(hanging)) as f32,
+        per_depth: (0.1 / eye_distance(hanging)) as f32,
         shadow_fall: (-to_light.truncate() / to_light.z.max(0.5) * viewport.scale).as_vec2().into(),
         shadow_grid: viewport.size.map(|side| (f64::from(side) / shadow_cell) as u32 + 2 * SHADOW_MARGIN + 2),
         per_shadow_cell: shadow_cell.recip() as f32,

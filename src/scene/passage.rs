@@ -14,7 +14,7 @@ use crate::{
     limits,
     show::{
         Block, Show,
-        settings::{self, ColourBy, Text, WHOLE_BOX},
+        settings::{self, ColourBy, Kind, Text, WHOLE_BOX},
     },
     text::{self, Spacing, Typeface, page::Format, script},
 };
@@ -22,6 +22,8 @@ use crate::{
 /// In ems: the leading of type that is not ruled by the cloth, and the least that the cloth may rule.
 const USUAL_LEADING: f64 = 1.2;
 const TIGHTEST_RULING: f64 = 1.15;
+/// The share of a fabric's shorter side that is left bare round a text with no box.
+const HEM: f64 = 0.06;
 
 /// What boxes are shares of: the cloth's page, or the canvas. Lengths are logical pixels.
 #[derive(Clone, Copy)]
@@ -89,7 +91,11 @@ pub fn in_table<T>(outcome: Result<T>, table: &str) -> Result<T> {
 impl Passage {
     pub fn main(show: &Show, surface: Surface) -> Result<Self> {
         let settings = &show.settings.text;
-        let mut passage = in_table(Self::new(show, settings, &show.text, None, surface), "text")?;
+        let has_hem = show.settings.cloth.kind == Kind::Fabric && settings.r#box == WHOLE_BOX;
+        let [across, down] = surface.size.map(|side| HEM * surface.size[0].min(surface.size[1]) / side);
+        let hemmed = has_hem.then(|| Text { r#box: [across, down, 1.0 - across, 1.0 - down], ..settings.clone() });
+        let mut passage =
+            in_table(Self::new(show, hemmed.as_ref().unwrap_or(settings), &show.text, None, surface), "text")?;
         passage.format.centres_block = settings.r#box == WHOLE_BOX;
         Ok(passage)
     }

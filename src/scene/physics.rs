@@ -17,14 +17,15 @@ const WIND_LENGTH: f64 = 760.0;
 const RESONANCE: f64 = 4.0;
 /// Neighbours that draw apart by more than this many pixels in a step are parting.
 const PARTING: f64 = 1.0;
-/// The shortest that a fabric's links may be, in cells.
-const FABRIC_LEAST: f64 = 0.97;
+/// The shortest that a fabric's links may be, in cells. The give keeps a handful of it from crumpling.
+const FABRIC_LEAST: f64 = 0.7;
 
 /// The share of the way to the middle that the pins are drawn.
 fn gather(cloth: &settings::Cloth) -> [f64; 2] {
     let most = match cloth.pins {
+        _ if cloth.kind == Kind::Threads => [0.0; 2],
         Pins::Top | Pins::Left => [0.0; 2],
-        Pins::Corners => [0.04, 0.0],
+        Pins::Corners => [0.1, 0.0],
         Pins::Rings => [0.25, 0.0],
         Pins::Edges => [0.04; 2],
     };
@@ -38,13 +39,6 @@ fn pull(cloth: &settings::Cloth) -> [f64; 2] {
         (Pins::Left, _) => [0.22, 0.05],
         (Pins::Edges, Kind::Fabric) => [0.0, 0.02],
         _ => [0.0, 1.0],
-    }
-}
-
-impl Cloth {
-    /// Whether its pins leave it any other shape at rest than flat.
-    pub fn is_gathered(&self) -> bool {
-        self.pin_spacing != 1 || self.gather != [0.0; 2]
     }
 }
 

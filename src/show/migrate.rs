@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::{schema::Fault, settings::VERSION};
+use super::{presets, schema::Fault, settings::VERSION};
 
 /// Each takes a show from one format to the next, starting from format 1.
 const MIGRATIONS: [fn(&mut Table); VERSION as usize - 1] = [from_format_1];
@@ -24,6 +24,15 @@ pub fn to_latest(mut table: Table) -> Result<Table, Fault> {
 fn from_format_1(table: &mut Table) {
     keep_strong_wind(table);
     keep_three_levels(table);
+    keep_classic_preset(table);
+}
+
+fn keep_classic_preset(table: &mut Table) {
+    let Some(Value::String(preset)) = table.get_mut("extends") else { return };
+    let classic = format!("{}-classic", preset.to_lowercase());
+    if presets::source(&classic).is_some() {
+        *preset = classic;
+    }
 }
 
 /// Jumping between levels looks like a false bold only in a light face, so the built-in bold one keeps its picture.
@@ -31,7 +40,8 @@ fn keep_three_levels(table: &mut Table) {
     let text = |name: &str| table.get("text").and_then(|text| text.get(name));
     let has_own_font = text("font").and_then(Value::as_str).is_some_and(|font| !font.is_empty());
     let is_light = has_own_font || text("bold").and_then(Value::as_bool) == Some(false);
-    let extends_a_later_preset = table.get("extends").and_then(Value::as_str) == Some("poem");
+    let extends_a_later_preset =
+        matches!(table.get("extends").and_then(Value::as_str), Some("poem" | "banner" | "flag"));
     if !is_light
         && !extends_a_later_preset
         && let Some(ink) = table.entry("ink").or_insert(Table::new().into()).as_table_mut()

@@ -6,6 +6,8 @@ macro_rules! presets {
 
 const PRESETS: [(&str, &str); 10] =
     presets!["hero", "banner", "flag", "field", "cloth", "curtain", "swarm", "paper", "poem", "puzzle"];
+/// What format 1 means by a preset that has since been recomposed. They are not listed.
+const CLASSICS: [(&str, &str); 2] = presets!["hero-classic", "paper-classic"];
 
 pub const DEFAULT: &str = "hero";
 
@@ -13,8 +15,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     PRESETS.iter().map(|(name, _)| *name)
 }
 
+pub fn classic_names() -> impl Iterator<Item = &'static str> {
+    CLASSICS.iter().map(|(name, _)| *name)
+}
+
 pub fn source(name: &str) -> Option<&'static str> {
-    PRESETS.iter().find(|(known, _)| *known == name).map(|(_, source)| *source)
+    PRESETS.iter().chain(&CLASSICS).find(|(known, _)| *known == name).map(|(_, source)| *source)
 }
 
 /// A line for each preset, for `--help`.

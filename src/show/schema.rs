@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use toml::{Table, Value};
 
 use super::{
+    presets,
     settings::{SETTINGS, Settings},
     value::Setting,
 };
@@ -19,7 +20,7 @@ pub static SCHEMA: LazyLock<Json> = LazyLock::new(|| {
     let options = schemars::generate::SchemaSettings::draft07().with(|options| options.inline_subschemas = true);
     let mut schema = options.into_generator().into_root_schema_for::<Settings>().to_value();
     schema["title"] = "glyphloom show".into();
-    schema["properties"]["extends"]["enum"] = super::presets::names().collect();
+    schema["properties"]["extends"]["enum"] = presets::names().chain(presets::classic_names()).collect();
     let text = schema["properties"]["text"]["properties"].as_object().cloned().unwrap_or_default();
     let block = &mut schema["properties"]["blocks"]["additionalProperties"];
     block["additionalProperties"] = false.into();

@@ -267,11 +267,11 @@ settings! {
         Layout enabled: bool = true;
         /// `threads` hang each letter by itself, and `fabric` is one sheet with the page printed on it.
         Layout kind: Kind = Kind::Threads;
-        /// What holds it: its top edge, its two upper corners, curtain rings, its left edge as a flag, or all its edges.
+        /// What holds it: its top edge, its two upper corners, curtain rings, its left edge as a flag, or all its edges. Threads take `top` and `edges`.
         Layout pins: Pins = Pins::Top;
         /// How many spans there are between rings.
         Layout rings: u32 = 14 => [2, 200];
-        /// How far corners, rings and edges are drawn together, which leaves cloth to sag and pleat.
+        /// How far a fabric's corners, rings or edges are drawn together, which leaves cloth to sag and pleat.
         Live gather: f64 = 0.4 => [0.0, 1.0];
         /// The colour of a fabric. With `none` there is only the ink.
         Live colour: Fill = Fill(Some(Colour::hex(0x8a1719)));
@@ -345,6 +345,8 @@ settings! {
         Live slant: f64 = 32.0 => [-90.0, 90.0];
         /// The strength of small folds, beside the large ones.
         Live ripple: f64 = 0.7 => [0.0, 2.0];
+        /// How far above it the eye stands, in lengths of its longer side. From further off, folds bend the lines more.
+        Live viewpoint: f64 = 0.35 => [-1.0, 1.0];
     }
 
     /// The light on a fabric, and its shadow. Threads ignore it.

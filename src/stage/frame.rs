@@ -12,7 +12,7 @@ use crate::{
     scene::{CellTiles, Print, Sheet},
 };
 
-/// The steps that drape a cloth, the most that they may move particles in all, and the passes if it is to be held still.
+/// The steps that drape a fabric, the most that they may move particles in all, and the passes if it is to be held still.
 const DRAPING_STEPS: u32 = 150;
 const DRAPING_WORK: u32 = 20_000_000;
 const DRAPING_PASSES: u32 = 10;
@@ -88,12 +88,11 @@ impl Frame {
         self.sheet()?.print.as_ref()
     }
 
-    /// Calls back with the steps that a new cloth takes unseen, so that its first picture already has its folds. The
-    /// wind's waves run up to where they are now. Flat threads on a rail are at rest as they start.
+    /// Calls back with the steps that a new fabric takes unseen, so that its first picture already has its folds. The
+    /// wind's waves run up to where they are now. Threads are at rest as they start.
     pub fn drape(&self, mut step: impl FnMut(&Self)) {
         let cloth = &self.params.cloth;
-        let particles = cloth.grid[0] * cloth.grid[1];
-        if particles == 0 || (cloth.has_depth == 0 && !cloth.is_gathered()) {
+        if cloth.has_depth == 0 {
             return;
         }
         let mut earlier = Self { params: self.params, lattice: self.lattice.clone(), ..Self::default() };
@@ -102,7 +101,7 @@ impl Frame {
             earlier.params.cloth.passes = DRAPING_PASSES;
         }
         let fabric = &self.params.fabric;
-        for lead in (1..=DRAPING_STEPS.min(DRAPING_WORK / particles)).rev() {
+        for lead in (1..=DRAPING_STEPS.min(DRAPING_WORK / (cloth.grid[0] * cloth.grid[1]))).rev() {
             earlier.params.fabric.phases = [0, 1].map(|wave| fabric.phases[wave] - fabric.paces[wave] * lead as f32);
             step(&earlier);
         }

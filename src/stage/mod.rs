@@ -200,7 +200,7 @@ impl Stage {
     /// Decides whether the cloth needs this step.
     fn notice_disturbance(&mut self) {
         let cloth = Cloth { gust_phase: 0.0, ..self.frame.params.cloth };
-        let has_changed = self.physics.replace(cloth).map_or(cloth.is_gathered(), |earlier| earlier != cloth);
+        let has_changed = self.physics.replace(cloth).map_or(cloth.has_depth != 0, |earlier| earlier != cloth);
         let is_touched = self.frame.pointers().iter().any(|it| it.push > 0.0 || it.grip != kernel::GRIP_NONE);
         let is_disturbed = has_changed || is_touched || cloth.wind > 0.0;
         self.restless = if is_disturbed { settling_steps(&cloth) } else { self.restless.saturating_sub(1) };

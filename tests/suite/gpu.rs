@@ -63,7 +63,7 @@ fn no_resize_edit_or_loop_waits_for_the_device() {
         let (work, _) = work_of_a_frame(&mut player);
         assert_eq!([work.submissions, work.waits, work.read_back], [1, 0, 0], "{recipe}");
     }
-    let miss = kernel::Miss { place: [40.0, 0.0], energy: 0.0, padding: 0 };
+    let miss = kernel::Miss { place: [40.0, 0.0], energy: 0.0, depth: 0.0 };
     let misses = vec![miss; state(&mut player).positions.len()].into();
     for share in [0.25, 0.5] {
         player.stage.close_loop(&misses, share);

@@ -34,6 +34,18 @@ fn every_preset_at_rest_and_stirred() {
     assert_renders("hero-smooth", "hero --replay pictures/stir.rec");
 }
 
+/// These pictures are release 0.1's own.
+#[test]
+fn a_format_one_show_keeps_a_preset_that_has_since_been_recomposed() {
+    for preset in ["hero", "paper"] {
+        assert_renders(&format!("version-1-{preset}-rest"), &format!("version-1/{preset}.toml"));
+        assert_renders(
+            &format!("version-1-{preset}-stirred"),
+            &format!("version-1/{preset}.toml --replay pictures/stir.rec"),
+        );
+    }
+}
+
 #[test]
 fn a_format_one_show_and_recording() {
     assert_renders("version-1-show", "version-1/show.toml");

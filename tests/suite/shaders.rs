@@ -7,7 +7,15 @@ use naga::{
     valid::{Capabilities, ValidationFlags, Validator},
 };
 
-const SOURCES: [&str; 4] = [kernel::field::SOURCE, kernel::cloth::SOURCE, kernel::draw::SOURCE, kernel::blit::SOURCE];
+const SOURCES: [&str; 7] = [
+    kernel::field::SOURCE,
+    kernel::threads::SOURCE,
+    kernel::fabric::SOURCE,
+    kernel::surface::SOURCE,
+    kernel::draw::SOURCE,
+    kernel::print::SOURCE,
+    kernel::blit::SOURCE,
+];
 
 #[test]
 fn shaders_translate_to_spirv_msl_and_hlsl() {
@@ -115,7 +123,7 @@ mod in_chromium {
                     ? device.createComputePipelineAsync({ layout: "auto", compute: { module, entryPoint } })
                     : device.createRenderPipelineAsync({
                         layout: "auto",
-                        vertex: { module, entryPoint: entryPoint.endsWith("_stamp") ? "place_stamp" : "cover" },
+                        vertex: { module, entryPoint: { paint_stamp: "place_stamp", paint_facet: "place_quad" }[entryPoint] ?? "cover" },
                         fragment: { module, entryPoint, targets: [{ format: "bgra8unorm" }] },
                     });
                 await pipeline.then(() => built++, error => errors.push(`${entryPoint}: ${error.message}`));

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{
     eye::seen,
-    fabric::{AXES, bending, billow, lifted, memory},
+    fabric::{AXES, bending, billow, lifted, measure_unevenness, memory},
     flow::{NoiseRows, drift, ease, vortex},
     grab::{distance_squared, held, on_cloth},
     lanes::{LANE_NUMBERS, Pair, load, sine, splat, store},
@@ -14,7 +14,7 @@ use super::{
     weave::{Plane, RowPlan, Weave},
 };
 use crate::{
-    kernel::{Cloth, DEPTH_DAMPING, Holds, PRESS_SPREAD, PUSH_SPAN, RAIL_KEEP, SETTLED},
+    kernel::{AIR, Cloth, DEPTH_AIR, Holds, PRESS_SPREAD, PUSH_SPAN, RAIL_KEEP, SETTLED},
     stage::Frame,
 };
 
@@ -25,7 +25,7 @@ const BATCH: usize = 8192;
 #[derive(Default)]
 pub struct Forces {
     pub noise: NoiseRows,
-    bending: Vec<f32>,
+    unevenness: Vec<f32>,
 }
 
 pub fn integrate(level: Level, weave: &mut Weave, holds: &Holds, forces: &mut Forces, frame: &Frame) {
@@ -36,8 +36,8 @@ pub fn integrate(level: Level, weave: &mut Weave, holds: &Holds, forces: &mut Fo
     }
     let rows = BATCH.div_ceil(plan.columns);
     if plan.has_depth {
-        forces.bending.resize(weave.rows * AXES.len() * 2 * plan.half, 0.0);
-        bending(level, weave, frame.params.fabric.stiffness, rows, &mut forces.bending);
+        forces.unevenness.resize(weave.rows * AXES.len() * 2 * plan.half, 0.0);
+        measure_unevenness(level, weave, rows, &mut forces.unevenness);
     }
     weave.real_rows().par_chunks_mut(rows * plan.row_length()).enumerate().for_each(|(batch, values)| {
         for (row, values) in (batch * rows..).zip(values.chunks_mut(plan.row_length())) {
@@ -126,7 +126,7 @@ fn integrate_row<S: Simd, const DEEP: bool>(
     let noise = (cloth.wind > 0.0).then(|| forces.noise.row(flow, folded(frame, 1, resting_y)));
     let now = AXES.map(|plane| plan.start(plane));
     let previous = [Plane::PreviousX, Plane::PreviousY, Plane::PreviousDepth].map(|plane| plan.start(plane));
-    let bending = [0, 1, 2].map(|axis| (row * AXES.len() + axis) * 2 * plan.half);
+    let uneven = [0, 1, 2].map(|axis| (row * AXES.len() + axis) * 2 * plan.half);
     for parity in 0..2 {
         for first in (0..plan.columns.div_ceil(2)).step_by(S::f32s::LEN) {
             let slot = parity * plan.half + first;
@@ -144,11 +144,14 @@ fn integrate_row<S: Simd, const DEEP: bool>(
                 force.flat.x = force.flat.x.min(strongest).max(-strongest);
                 force.depth = billow(&frame.params.fabric, resting_x, resting_y, pair);
             }
-            let mut point = at.flat;
+            let (mut point, mut slowed) = (at.flat, velocity);
             if DEEP {
                 force.flat.x += cloth.stream;
-                force = force + read(simd, &forces.bending, bending, slot) + memory(&frame.params, at, cells);
+                force = force
+                    + bending(&frame.params, read(simd, &forces.unevenness, uneven, slot))
+                    + memory(&frame.params, at, cells);
                 point = seen(&frame.params.fabric, at.flat, at.depth);
+                slowed = Position { flat: velocity.flat * splat(simd, AIR), depth: velocity.depth * DEPTH_AIR };
             }
             for pointer in frame.pointers() {
                 if pointer.push > 0.0 {
@@ -161,7 +164,6 @@ fn integrate_row<S: Simd, const DEEP: bool>(
                 }
             }
 
-            let slowed = Position { depth: velocity.depth * DEPTH_DAMPING, ..velocity };
             let mut next = tethered(cloth, at + force.plus(slowed, splat(simd, cloth.damping)), cells, slack);
             let mut mobility = splat(simd, 1.0);
             if let Some(pinned) = is_pinned(cloth, cells) {

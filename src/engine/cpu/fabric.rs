@@ -10,9 +10,9 @@ use super::{
     position::Position,
     weave::{Plane, Weave},
 };
-use crate::kernel::{DEPTH_MEMORY, Fabric, HEADING, LIFT_EASE, LIFT_SHARE, MEMORY, Params};
+use crate::kernel::{CRUMPLE, DEPTH_MEMORY, Fabric, LIFT_EASE, MEMORY, Params, RISE, RISEN_MEMORY, STIFFEST, SWAGS};
 
-/// A row of bending is a plane for each of these.
+/// A row of unevenness is a plane for each of these.
 pub const AXES: [Plane; 3] = [Plane::X, Plane::Y, Plane::Depth];
 
 /// How sharply a line of particles turns at the middle one. It is straight where it meets a ghost.
@@ -28,19 +28,18 @@ fn unevenness<S: Simd>([first, second, own, fourth, fifth]: [S::f32s; 5]) -> S::
     turning::<S>(second, own, fourth).mul_add(-2.0, beside)
 }
 
-/// Links alone let a cloth crumple at every particle. This evens out its curves, and leaves long folds alone. It reads
-/// neighbours, so it is worked out for every row before any particle moves.
-pub fn bending(level: Level, weave: &Weave, stiffness: f32, rows_in_a_task: usize, forces: &mut [f32]) {
-    let rows = forces.par_chunks_mut(AXES.len() * 2 * weave.plan.half).enumerate().with_min_len(rows_in_a_task);
-    rows.for_each(|(row, forces)| dispatch!(level, simd => bend_row(simd, weave, row, stiffness, forces)));
+/// Reads each particle's neighbours, and so is done for every row before any of them moves.
+pub fn measure_unevenness(level: Level, weave: &Weave, rows_in_a_task: usize, sums: &mut [f32]) {
+    let rows = sums.par_chunks_mut(AXES.len() * 2 * weave.plan.half).enumerate().with_min_len(rows_in_a_task);
+    rows.for_each(|(row, sums)| dispatch!(level, simd => measure_row(simd, weave, row, sums)));
 }
 
 #[inline(always)]
-fn bend_row<S: Simd>(simd: S, weave: &Weave, row: usize, stiffness: f32, forces: &mut [f32]) {
+fn measure_row<S: Simd>(simd: S, weave: &Weave, row: usize, sums: &mut [f32]) {
     let (plan, half) = (weave.plan, weave.plan.half);
     let [second_above, above, _, below, second_below] =
         [0, 1, 2, 3, 4].map(|line| weave.rows_from((row + line).saturating_sub(1).min(weave.rows + 1)));
-    for (plane, forces) in AXES.into_iter().zip(forces.chunks_mut(2 * half)) {
+    for (plane, sums) in AXES.into_iter().zip(sums.chunks_mut(2 * half)) {
         // From the row above, because the first column's neighbours lie before its own row.
         let start = plan.row_length() + plan.start(plane);
         for (own, to_the_left) in [(0, half - 1), (half, 0)] {
@@ -62,10 +61,18 @@ fn bend_row<S: Simd>(simd: S, weave: &Weave, row: usize, stiffness: f32, forces:
                     load(simd, below, down),
                     load(simd, second_below, down),
                 ];
-                store((unevenness::<S>(across) + unevenness::<S>(down)) * -stiffness, forces, own + first);
+                store(unevenness::<S>(across) + unevenness::<S>(down), sums, own + first);
             }
         }
     }
+}
+
+/// Links alone let a cloth crumple at every particle. This evens out its curves, and leaves long folds alone.
+#[inline(always)]
+pub fn bending<S: Simd, const DEEP: bool>(params: &Params, unevenness: Position<S, DEEP>) -> Position<S, DEEP> {
+    let (cloth, stiffness) = (&params.cloth, params.fabric.stiffness);
+    let crumpled = (unevenness.squared() * (CRUMPLE * CRUMPLE * cloth.cell[0] * cloth.tether).recip()).min(1.0);
+    unevenness * -crumpled.mul_add(STIFFEST - stiffness, stiffness)
 }
 
 /// Cloth has narrow ridges and wide hollows.
@@ -88,20 +95,35 @@ pub fn billow<S: Simd>(fabric: &Fabric, x: S::f32s, y: f32, noise: Pair<S>) -> S
     both * x.mul_add(fabric.growth[0], 0.35 + y * fabric.growth[1])
 }
 
+/// Between rings it winds from front to back. Between two corners it hangs in swags, each an arc from one to the other.
 #[inline(always)]
-pub fn memory<S: Simd, const DEEP: bool>(params: &Params, at: Position<S, DEEP>, cells: Cells<S>) -> Position<S, DEEP> {
-    let (cloth, pleat) = (&params.cloth, params.fabric.pleat);
-    let home = gathered(cloth, cells) - at.flat;
-    if pleat == 0.0 {
-        return Position { flat: home * splat(home.x.token(), MEMORY), depth: at.depth * -DEPTH_MEMORY };
+fn pleats<S: Simd>(Params { cloth, fabric, .. }: &Params, cells: Cells<S>, height: f32) -> S::f32s {
+    let along = cells.column / cloth.pin_spacing as f32;
+    if cloth.pin_spacing + 1 < cloth.grid[0] {
+        return sine::<S>(along * 0.5) * fabric.pleat;
     }
-    let pleat = sine::<S>(cells.column / (2 * cloth.pin_spacing) as f32) * pleat;
-    let heading = HEADING * (1.0 - 0.8 * cells.row as f32 / cloth.grid[1] as f32).powi(3);
-    let flat = Pair { x: home.x * (MEMORY + 0.3 * heading), y: home.y * MEMORY };
-    Position { flat, depth: (pleat - at.depth) * (DEPTH_MEMORY + heading) }
+    let arc = along * (-along + 1.0) * 4.0;
+    let drop =
+        (arc + 0.1).recip() * ((cells.row + 1) as f32 * cloth.tether / (cloth.pin_spacing as f32 * cloth.cell[0]));
+    sine::<S>(drop.sqrt() * SWAGS) * arc * (fabric.pleat * height * height)
 }
 
-/// A hand draws what it holds toward the eye, so that it passes in front of the rest.
+/// The cloth does not collide with itself. Instead, the further a part has strayed the nearer it is drawn to the eye, so
+/// that it passes in front of the part that it covers.
+#[inline(always)]
+pub fn memory<S: Simd, const DEEP: bool>(params: &Params, at: Position<S, DEEP>, cells: Cells<S>) -> Position<S, DEEP> {
+    let Params { cloth, fabric, .. } = params;
+    let home = gathered(cloth, cells) - at.flat;
+    let strayed = (home.squared().sqrt() - fabric.roaming).max(0.0);
+    let height = 1.0 - 0.8 * cells.row as f32 / cloth.grid[1] as f32;
+    let heading = fabric.heading * height.powi(3);
+    let pleat = if fabric.heading > 0.0 { pleats(params, cells, height) } else { splat(strayed.token(), 0.0) };
+    let hold = (strayed * fabric.roaming.recip()).min(1.0).mul_add(RISEN_MEMORY, DEPTH_MEMORY + heading);
+    let flat = Pair { x: home.x * (MEMORY + 0.1 * heading), y: home.y * MEMORY };
+    Position { flat, depth: (strayed.mul_add(RISE, pleat) - at.depth) * hold }
+}
+
+/// A hand draws what it holds a little nearer still.
 #[inline(always)]
 pub fn lifted<S: Simd>(
     params: &Params,
@@ -110,8 +132,8 @@ pub fn lifted<S: Simd>(
     depth: f32,
     cells: Cells<S>,
 ) -> Position<S, true> {
-    let (simd, lift) = (cells.column.token(), params.fabric.lift);
-    let depth = splat(simd, depth + ((0.15 * lift + carried * LIFT_SHARE).min(lift) - depth) * LIFT_EASE);
+    let (simd, least) = (cells.column.token(), 0.5 * params.fabric.roaming);
+    let depth = splat(simd, depth + (RISE * (carried - least).max(least) - depth) * LIFT_EASE);
     tethered(
         &params.cloth,
         Position { flat: unseen(&params.fabric, Pair::splat(simd, hand), depth), depth },

@@ -93,11 +93,14 @@ impl NoiseRows {
 
     #[inline(always)]
     pub fn row(&self, flow: &Flow, y: f32) -> NoiseRow<'_> {
-        NoiseRow([(&self.layers[0], &flow.coarse), (&self.layers[1], &flow.fine)].map(|(rows, layer)| {
-            let (row, weight) = locate(layer, 1, y);
-            let (above, below) = rows[row * self.width..][..2 * self.width].split_at(self.width);
-            (above, below, weight)
-        }))
+        NoiseRow([self.either_side(0, &flow.coarse, y), self.either_side(1, &flow.fine, y)])
+    }
+
+    #[inline(always)]
+    fn either_side(&self, number: usize, layer: &NoiseLayer, y: f32) -> (&[f32], &[f32], f32) {
+        let (row, weight) = locate(layer, 1, y);
+        let (above, below) = self.layers[number][row * self.width..][..2 * self.width].split_at(self.width);
+        (above, below, weight)
     }
 }
 

@@ -70,6 +70,9 @@ pub fn tethered<S: Simd, const DEEP: bool>(
 ) -> Position<S, DEEP> {
     let simd = column.token();
     let drop = splat(simd, row as f32 * cloth.tether);
+    if !DEEP {
+        return within_reach(at, Pair { x: column * cloth.cell[0], y: splat(simd, 0.0) }, drop + slack);
+    }
     match cloth.pin_spacing {
         0 => within_reach(at, gathered(cloth, Cells { column: splat(simd, 0.0), row }), column * cloth.cell[0] + slack),
         1 => within_reach(at, gathered(cloth, Cells { column, row: 0 }), drop + slack),

@@ -60,6 +60,8 @@ fn sweep<S: Simd, const DEEP: bool>(
     cloth: &Cloth,
     reach: &dyn Fn(usize) -> Range<usize>,
 ) {
+    // A constant here takes checks of bounds out of every row.
+    let plan = RowPlan { has_depth: DEEP, ..plan };
     let (length, sweeps) = (plan.row_length(), 2 * cloth.passes as usize);
     let advance = (CACHED_PARTICLES / plan.columns).max(4);
     for front in (first..first + values.len() / length + sweeps).step_by(advance) {
@@ -78,8 +80,10 @@ fn sweep<S: Simd, const DEEP: bool>(
             for row in rows.chunks_exact_mut(length).take(2 * pairs) {
                 relax_across::<S, DEEP>(simd, row, parity, plan, cloth);
             }
-            for pair in rows.chunks_exact_mut(2 * length).take(if DEEP { pairs } else { 0 }) {
-                brace(simd, pair, parity, plan, cloth);
+            if DEEP {
+                for pair in rows.chunks_exact_mut(2 * length).take(pairs) {
+                    brace(simd, pair, parity, plan, cloth);
+                }
             }
         }
     }

@@ -5,7 +5,11 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::{
     remote::Value,
     scene::{Hanging, Viewport, field_rules},
-    show::{Edit, Show, schema::Rule, settings::Settings},
+    show::{
+        Edit, Show,
+        schema::Rule,
+        settings::{Kind, Settings},
+    },
     stage::Stage,
 };
 
@@ -34,6 +38,12 @@ fn weigh(settings: &Settings, cloth: Option<Hanging>, viewport: Viewport) -> [(&
     let field = settings.field.enabled.then(|| field_rules(settings, viewport, None));
     let particles = cloth.map_or(0.0, |cloth| f64::from(cloth.grid[0] * cloth.grid[1]));
     let glyph = settings.text.size * settings.cloth.cell_height + 2.0 * settings.ink.glow;
+    // A fabric is one layer, whatever is printed on it.
+    let glyph = if settings.cloth.kind == Kind::Fabric {
+        settings.cloth.cell_width.max(settings.cloth.cell_height)
+    } else {
+        glyph
+    };
     let glyph = glyph * cloth.map_or(0.0, |cloth| cloth.zoom) * viewport.scale;
     let of_block = |block: &toml::Value| block.get("least_size")?.clone().try_into::<f64>().ok();
     let least_type = settings.blocks.values().filter_map(of_block).fold(settings.text.least_size, f64::max);

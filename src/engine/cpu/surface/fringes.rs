@@ -108,10 +108,10 @@ fn paint_fringe<S: Simd>(simd: S, band: &mut Band, depths: &[u32], mesh: &Mesh, 
         let place = Pair::splat(simd, from.into()).plus(Pair::splat(simd, (to - from).into()), share);
         let place = Pair::<S> { x: place.x.max(0.0).min(1.0), y: place.y.max(0.0).min(1.0) };
         let colour = facet.printed(mesh, place);
-        let (shade, depth) = (facet.relieved::<S>(facet.term(0, place), colour), facet.term(3, place) + FRINGE_LIFT);
+        let [shade, dullness] = facet.inked::<S>([facet.term(0, place), facet.term(2, place)], colour);
         let colour = [colour[0] * cover, colour[1] * cover, colour[2] * cover, cover];
-        let source =
-            Lighting::new(simd, mesh.finish).of_sheer(colour).lit(shade, facet.term(1, place), facet.term(2, place));
+        let source = Lighting::new(simd, mesh.finish).of_sheer(colour).lit(shade, facet.term(1, place), dullness);
+        let depth = facet.term(3, place) + FRINGE_LIFT;
         for (lane, pixel) in (first..pixels.end).take(S::f32s::LEN).enumerate() {
             let mut at = [pixel; 2];
             at[aside] = outside[lane] as i32;

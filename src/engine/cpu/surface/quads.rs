@@ -235,10 +235,12 @@ impl<S: Simd> Canvas<'_, S> {
             let centre = [plan.centres[0][lane], plan.centres[1][lane]];
             for at in (0..VECTORS).map(|vector| vector * lanes) {
                 let mut owned = along.simd_ge(least) & along.simd_lt(end);
-                let (mut shade, mut lighting_here) = (along.mul_add(shade[0], shade[1]), *plain);
+                let (mut shade, mut dullness) =
+                    (along.mul_add(shade[0], shade[1]), along.mul_add(dullness[0], dullness[1]));
+                let mut lighting_here = *plain;
                 if INKED {
                     let colour = facet.printed(mesh, shape.place_at::<S>(along + centre[0], splat(simd, centre[1])));
-                    shade = facet.relieved::<S>(shade, colour);
+                    [shade, dullness] = facet.inked::<S>([shade, dullness], colour);
                     lighting_here = if MODE == SHEER { lighting.of_sheer(colour) } else { lighting.of_opaque(colour) };
                 }
                 if MODE == LAYERED {
@@ -247,11 +249,7 @@ impl<S: Simd> Canvas<'_, S> {
                     store(owned.select(depth.bitcast(), nearest), depths, at);
                 }
                 let behind = load(simd, pixels, at);
-                let painted = lighting_here.lit(
-                    shade,
-                    along.mul_add(glint[0], glint[1]),
-                    along.mul_add(dullness[0], dullness[1]),
-                );
+                let painted = lighting_here.lit(shade, along.mul_add(glint[0], glint[1]), dullness);
                 store(
                     owned.select(if MODE == SHEER { over::<S>(painted, behind) } else { painted }, behind),
                     pixels,

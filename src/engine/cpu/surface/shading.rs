@@ -6,7 +6,7 @@ use glam::{Vec2, Vec4};
 use super::mesh::{Mesh, Quad};
 use crate::{
     engine::cpu::lanes::{Pair, splat},
-    kernel::{APRON, Finish, INK_RELIEF, MOST_TAPS, Plate, SOLID, Vertex},
+    kernel::{APRON, Finish, INK_DULLNESS, INK_RELIEF, MOST_TAPS, Plate, SOLID, Vertex},
     scene::TILE_REACH,
 };
 
@@ -117,10 +117,13 @@ impl<'a> Facet<'a> {
         colour
     }
 
-    /// Ink that is lighter than its cloth is spared some of the shading.
+    /// The shade and the dullness under a print. Light ink is spared some of the shading, and dark ink the highlights.
     #[inline(always)]
-    pub fn relieved<S: Simd>(&self, shade: S::f32s, colour: Channels<S>) -> S::f32s {
-        (-shade + 1.0).mul_add((colour[1] - self.cloth[1]).max(0.0) * (self.cloth[3] * INK_RELIEF), shade)
+    pub fn inked<S: Simd>(&self, [shade, dullness]: [S::f32s; 2], [red, green, blue, _]: Channels<S>) -> [S::f32s; 2] {
+        let [cloth_red, cloth_green, cloth_blue, opacity] = self.cloth;
+        let relief = (green - cloth_green).max(0.0) * (opacity * INK_RELIEF);
+        let darkening = (-(red + green + blue) + (cloth_red + cloth_green + cloth_blue)).max(0.0);
+        [(-shade + 1.0).mul_add(relief, shade), darkening.mul_add(INK_DULLNESS, dullness)]
     }
 }
 

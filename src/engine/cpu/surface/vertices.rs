@@ -12,7 +12,7 @@ use crate::{
         lanes::{LANE_NUMBERS, Pair, WIDEST, load, splat},
         position::Position,
     },
-    kernel::{AMBIENT, BLOCKED, Fabric, GLOSS_DOWN, POOL, Params, SHADOW_MARGIN, Swatch, Vertex, WRAP},
+    kernel::{AMBIENT, BLOCKED, Fabric, GLOSS_DOWN, POOL, PRECEDENCE, Params, SHADOW_MARGIN, Swatch, Vertex, WRAP},
     scene::Print,
 };
 
@@ -165,6 +165,10 @@ fn shape_row<S: Simd>(
         let halfway = unit(light + to_eye);
         let off_middle = Pair::<S> { x: left / finish.size[0] - 0.5, y: splat(simd, top / finish.size[1] - 0.5) };
         let pool = (dot(Vector::level(off_middle), light) - off_middle.squared()).mul_add(POOL, 1.0);
+        let gathering = [0, 1].map(|axis| finish.size[axis] * cloth.gather[axis]);
+        let home = Pair::<S> { x: left - off_middle.x * gathering[0], y: -off_middle.y * gathering[1] + top };
+        let strayed = (at.flat - home * splat(simd, ink.scale.recip())).squared().sqrt() - 0.5 * fabric.roaming;
+        let depth = strayed.max(0.0).mul_add(PRECEDENCE, at.depth);
         let along = dot(unit(warp), halfway) * (fabric.gloss * GLOSS_DOWN);
         let pixel = (seen(fabric, at.flat, at.depth) + origin) * splat(simd, ink.scale) + shift;
         let (glint, dullness) =
@@ -174,7 +178,7 @@ fn shape_row<S: Simd>(
         for (lane, vertex) in vertices.iter_mut().enumerate() {
             *vertex = Vertex {
                 at: [pixel.x[lane], pixel.y[lane]],
-                depth: at.depth[lane],
+                depth: depth[lane],
                 glint: glint[lane],
                 dullness: dullness[lane],
                 shade: shade[lane],
