@@ -7,7 +7,7 @@ set -uo pipefail
 
 readonly TIME_LIMIT=470
 # The tests that use a graphics adapter, less those that need a display, ffmpeg, a browser or installed fonts.
-readonly TESTS=(agreement:: failures:: gpu:: pictures:: vectors:: --skip in_a_window)
+readonly TESTS=(agreement:: fabric:: failures:: gpu:: pictures:: vectors:: --skip in_a_window)
 
 build() {
   local folder=$1 manifest

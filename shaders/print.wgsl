@@ -69,8 +69,15 @@ fn taps_for(across: vec2f, down: vec2f) -> vec3f {
     return vec3f(way * ((texels - 1.0) / (max(count - 1.0, 1.0) * (length(way) + 1e-9))), count);
 }
 
+fn nearer(first: Vertex, second: Vertex) -> Vertex {
+    if second.depth > first.depth {
+        return second;
+    }
+    return first;
+}
+
 // All of a facet but where it lies.
-fn facet_of(quad: vec2u, is_back: bool) -> Facet {
+fn facet_of(quad: vec2u) -> Facet {
     let a = vertex_at(quad);
     let b = vertex_at(quad + vec2u(1u, 0u));
     let c = vertex_at(quad + vec2u(0u, 1u));
@@ -79,6 +86,9 @@ fn facet_of(quad: vec2u, is_back: bool) -> Facet {
     let span = span_of(texel);
     let taps = taps_for((b.at - a.at + d.at - c.at) / (2.0 * span.x), (c.at - a.at + d.at - b.at) / (2.0 * span.y));
     let swatch = swatches[quad.y * finish.quads.x + quad.x];
+    // Where the surface turns away, its triangles face this way and that. The corner nearest the eye is on the side
+    // that shows.
+    let is_back = nearer(nearer(a, b), nearer(c, d)).facing < 0.0;
     let back_shades = vec4f(a.back_shade, b.back_shade, c.back_shade, d.back_shade);
     var facet: Facet;
     facet.shades = select(vec4f(a.shade, b.shade, c.shade, d.shade), back_shades, is_back);
@@ -103,7 +113,7 @@ fn place_quad(@builtin(vertex_index) vertex: u32, @builtin(instance_index) insta
     let across = (vertex_at(quad + vec2u(1u - half, half)).at - tip) * sense;
     let down = (vertex_at(quad + vec2u(half, 1u - half)).at - tip) * sense;
     let area = wedge(across, down);
-    var facet = facet_of(quad, area <= 0.0);
+    var facet = facet_of(quad);
     if area == 0.0 || (finish.front.a == 0.0 && facet.plates.x == facet.plates.y) {
         return Facet();
     }
@@ -153,7 +163,7 @@ fn place_fringe(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
     let is_on_the_right = is_own != is_back;
     let outward = along.yx * select(1.0, -1.0, is_on_the_right == (wedge(edge, along.yx) > 0.0));
     let change = (vec2f(end) - vec2f(start)) / run;
-    var facet = facet_of(quad, is_back);
+    var facet = facet_of(quad);
     let is_tail = (vertex & 1u) == 1u;
     let pixel = select(head.at, tail.at, is_tail) + outward * f32(vertex >> 1u);
     facet.position = position_of(pixel, select(head.depth, tail.depth, is_tail) + FRINGE_LIFT);

@@ -119,7 +119,7 @@ fn shape_surface(@builtin(global_invocation_id) id: vec3u) {
         (1.0 + along * along) / min(lit * pool, 1.0),
         shade_of(normal, lit, pool),
         shade_of(-normal, lit, pool),
-        0u,
+        dot(normal, fabric.eye - at),
     );
 
     if finish.shadow_opacity > 0.0 && all(corner < finish.quads) {

@@ -269,7 +269,8 @@ struct Vertex {
     // The light on its front and on its back, where 1 shows the colours as they are.
     shade: f32,
     back_shade: f32,
-    padding: u32,
+    // Positive where the eye sees its front.
+    facing: f32,
 }
 
 // Both renderers round a vertex to this fraction of a pixel.

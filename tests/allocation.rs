@@ -61,9 +61,11 @@ fn frames_allocate_nothing_and_memory_stays_flat() -> Result<()> {
     }
 
     let longer_and_longer: String = (1..=300).map(|line| format!("{line} {}\n", "wárp ".repeat(line / 10))).collect();
-    let mut bench = start(Show::open("hero")?.set("text.words", &longer_and_longer)?.set("text.page_time", "2")?)?;
-    assert_eq!(allocations_in(&mut bench, 800)?, 0, "while pages turn");
-    assert!(bench.player.stage.page() > Some((3, true)));
+    for preset in ["hero", "banner"] {
+        let mut bench = start(Show::open(preset)?.set("text.words", &longer_and_longer)?.set("text.page_time", "2")?)?;
+        assert_eq!(allocations_in(&mut bench, 800)?, 0, "while the pages of {preset} turn");
+        assert!(bench.player.stage.page() > Some((3, true)));
+    }
 
     let mut bench = start(Show::open("puzzle")?)?;
     bench.player.input(Event::Solve);

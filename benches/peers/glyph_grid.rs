@@ -44,7 +44,7 @@ pub fn time(bench: &mut Bench) -> Result<f64> {
         let area =
             TextArea { buffer: &buffer, left: 0.0, top: 0.0, scale: 1.0, bounds, default_color, custom_glyphs: &[] };
         renderer.prepare(device, queue, &mut system, &mut atlas, &viewport, [area], &mut rasters)?;
-        renderer.render(&atlas, &viewport, &mut commands.render("glyphon", &target, wgpu::Color::BLACK))?;
+        renderer.render(&atlas, &viewport, &mut commands.render("glyphon", &target, None, wgpu::Color::BLACK))?;
         commands.wait(None)
     })
 }

@@ -10,7 +10,10 @@ use super::{comparison, glyph_grid, ground};
 
 const FOUR_K: [u32; 2] = [3840, 2160];
 const EIGHT_K: [u32; 2] = [7680, 4320];
+/// How the names of the passes that are not part of a step begin.
+const DRAWING: [&str; 5] = ["paint", "stamp", "tie", "shape", "soften"];
 const LARGE_CLOTH: &str = "cloth cloth.columns=1024 cloth.rows=1024 wind.strength=0.01";
+const LARGE_FABRIC: &str = "banner cloth.columns=1023 cloth.rows=1023 cloth.passes=10";
 const MILLION_PACKETS: &str = "field field.packets=1000000";
 
 /// A preset, then settings as `key=value`.
@@ -29,7 +32,7 @@ fn on_device(timing: &Timing, counts: impl Fn(&str) -> bool) -> String {
 }
 
 fn step_row(name: &str, timing: &Timing, beside: &str) {
-    let device = on_device(timing, |pass| pass != "paint" && !pass.starts_with("stamp"));
+    let device = on_device(timing, |pass| !DRAWING.iter().any(|start| pass.starts_with(start)));
     println!("| {name} | {:.3} | {beside} | {device} |", timing.step_ms);
 }
 
@@ -40,7 +43,7 @@ fn frame_row(name: &str, timing: &Timing, beside: &str) {
 pub fn table() -> Result<()> {
     let mut field = Bench::new(player("field", FOUR_K, 1.0, Backend::Gpu)?)?;
     let adapter = field.player.engine.hardware();
-    let frames = if adapter.contains("software") { 10 } else { 200 };
+    let frames = if adapter.contains("software") { 4 } else { 200 };
     println!("\nAdapter: {adapter}\n\n| Job | Wall ms | Beside | Device ms |\n|---|--:|---|---|");
 
     let large_cloth = |backend| Bench::new(player(LARGE_CLOTH, [1920, 1080], 1.0, backend)?)?.time(frames.min(30));
@@ -50,6 +53,13 @@ pub fn table() -> Result<()> {
     let beside = format!("The CPU engine on two threads, {cpu:.3}: {}", comparison(timing.step_ms, cpu));
     step_row("Step of a 1024×1024 cloth in the wind", &timing, &beside);
 
+    let fabric = Bench::new(player(LARGE_FABRIC, [1920, 1080], 1.0, Backend::Gpu)?)?.time(frames.min(30))?;
+    step_row(
+        "Step of a 1024×1024 fabric in the wind",
+        &fabric,
+        &format!("Threads: {}", comparison(fabric.step_ms, timing.step_ms)),
+    );
+
     let packets = player(MILLION_PACKETS, [1920, 1080], 1.0, Backend::Gpu)?;
     step_row("Step of a million packets", &Bench::new(packets)?.time(frames)?, "");
     let sink = format!("{MILLION_PACKETS} field.packet_lifetime=0 pointer.sink=10 pointer.radius=5000");
@@ -57,8 +67,10 @@ pub fn table() -> Result<()> {
     sink.input(Event::Point { id: PointerId::MOUSE, at: [0.5, 0.5], down: true });
     step_row("The same, all in one sink", &Bench::with_pointers(sink, 0)?.time(frames)?, "");
 
-    let timing = Bench::new(player("hero", EIGHT_K, 4.0, Backend::Gpu)?)?.time(frames)?;
-    frame_row("`hero` at 7680×4320", &timing, &format!("Host time, {:.3}", timing.host_ms));
+    for preset in ["hero", "banner"] {
+        let timing = Bench::new(player(preset, EIGHT_K, 4.0, Backend::Gpu)?)?.time(frames)?;
+        frame_row(&format!("`{preset}` at 7680×4320"), &timing, &format!("Host time, {:.3}", timing.host_ms));
+    }
 
     let timing = field.time(frames)?;
     let glyphon = glyph_grid::time(&mut field)?;

@@ -27,15 +27,17 @@ struct Job {
     scale: f64,
     grid: [u32; 2],
     wind: f64,
+    kind: &'static str,
 }
 
-const FIELD: Job = Job { preset: "field", size: [3840, 2160], scale: 1.0, grid: [88, 40], wind: 0.0 };
+const FIELD: Job = Job { preset: "field", size: [3840, 2160], scale: 1.0, grid: [88, 40], wind: 0.0, kind: "threads" };
 const CLOTH: Job = Job { preset: "cloth", size: [1280, 720], ..FIELD };
 
 impl Job {
     fn start(self, backend: Backend) -> Result<Bench> {
         let mut show = Show::open(self.preset)?;
         if self.preset == "cloth" {
+            show = show.set("cloth.kind", self.kind)?;
             for (key, value) in [
                 ("cloth.columns", self.grid[0].into()),
                 ("cloth.rows", self.grid[1].into()),
@@ -134,6 +136,22 @@ fn main() -> Result<()> {
         Ok([windy.time()?.step_ms, CLOTH.time()?.step_ms * (1024.0 * 1024.0) / (88.0 * 40.0)])
     })?;
     row("`hero` 3840×2160, scale 2", "fill", beside(Job { preset: "hero", scale: 2.0, ..FIELD }, fill))?;
+    let banner = Job { preset: "banner", scale: 2.0, ..FIELD };
+    row(
+        "`banner` 3840×2160, scale 2",
+        "`field`",
+        beside(banner, |job| Ok(Job { preset: "field", ..job }.time()?.frame_ms)),
+    )?;
+    row(
+        "`banner` 3840×2160, scale 2",
+        "the GPU engine",
+        beside(banner, |job| Ok(job.start(Backend::Gpu)?.time(3)?.frame_ms)),
+    )?;
+    for (name, threads) in [("88×40", CLOTH), ("1024×1024 in the wind", windy)] {
+        row(&format!("step of a fabric of {name}"), "threads", || {
+            Ok([Job { kind: "fabric", ..threads }.time()?.step_ms, threads.time()?.step_ms])
+        })?;
+    }
     let hero = Job { preset: "hero", size: [1920, 1080], ..FIELD };
     for (name, job) in [("`hero` 1920×1080", hero), ("`field` 1710×930", laptop), ("`cloth` 1280×720", CLOTH)] {
         row(&format!("{name}, every live setting changing"), "none changing", || with_and_without_faders(job))?;

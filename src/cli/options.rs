@@ -216,7 +216,7 @@ impl Run {
         let reader: Reader = Arc::new(files::read_bytes);
         let replay = replay_path.as_deref().map(|path| Recording::load(path, &reader)).transpose()?;
         let given = match replay.as_ref().filter(|replay| replay.has_show() && self.subject.show.is_none()) {
-            Some(replay) => replay.own_show(&Show::open(presets::DEFAULT)?, &self.subject.flags()?)?,
+            Some(replay) => replay.own_show(&Show::open(presets::RECORDING_BASE)?, &self.subject.flags()?)?,
             None => self.subject.show()?,
         };
         let mut files = given.files();

@@ -10,7 +10,7 @@ use crate::{
     engine::{Encoding, Engine, Stamps, State},
     kernel::{PARTICLE_MASK, SHADOW_MARGIN, SHADOW_SIDE, Stamp, TILE_COUNT, Vertex},
     scene::Viewport,
-    show::{Edit, Show},
+    show::{Edit, Show, settings::Kind},
     stage::{Frame, Setup, Stage},
 };
 
@@ -87,7 +87,7 @@ pub fn compare(gesture: Gesture, runtime: &mut Runtime, other: &mut Engine, with
 
 /// Catches a driver that computes nonsense, by one step and one picture of a scene that needs every pipeline of a frame.
 /// The cloth is too large for one workgroup, and there are more packets than cells.
-pub fn check_driver(engine: &mut Engine) -> Result<()> {
+pub fn check_driver(engine: &mut Engine, kind: Kind) -> Result<()> {
     /// Less than `compare` asks, because so small a scene has few of anything.
     const REQUIRED: f64 = 0.98;
     const SCENE: [(&str, &str); 8] = [
@@ -101,7 +101,10 @@ pub fn check_driver(engine: &mut Engine) -> Result<()> {
         ("field.packets", "900"),
     ];
     let edits = SCENE.into_iter().map(|(key, value)| Edit::parse(key, value)).collect::<Result<Vec<_>>>()?;
-    let stage = Stage::new(Show::preset("hero-classic")?.edited(&edits)?, Viewport::new(288, 112)?, Setup::default())?;
+    let mut show = Show::preset("hero-classic")?.edited(&edits)?;
+    show.settings.cloth.kind = kind;
+    show.settings.light.shadow = 0.5;
+    let stage = Stage::new(show, Viewport::new(288, 112)?, Setup::default())?;
     let mut runtime = Runtime::on(stage, Engine::cpu());
     let mut report = Report::default();
     for step in 0..4 {

@@ -10,6 +10,7 @@ use crate::{
         gpu::{self, Choice, Gpu},
     },
     logging,
+    show::settings::Kind,
     stage::Frame,
 };
 
@@ -108,7 +109,7 @@ impl Search {
 
 fn try_out(gpu: &Gpu, frame: &Frame, state: &State) -> Result<Engine> {
     let mut engine = Engine::on(Some(gpu))?;
-    check_driver(&mut engine)?;
+    check_driver(&mut engine, if frame.print().is_some() { Kind::Fabric } else { Kind::Threads })?;
     engine.load(state.clone())?;
     engine.stamp(frame)?;
     engine.wait()?;

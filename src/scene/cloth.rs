@@ -92,7 +92,8 @@ impl Hanging {
             |axis: usize, share: f64| ((viewport.area[axis] * share / pitch[axis]) as u32).clamp(1, limits::CLOTH_SIDE);
         let fitted =
             [(0, cloth.width, cloth.least_columns), (1, cloth.height, cloth.least_rows)].map(|(axis, share, least)| {
-                fit(axis, share).max(((f64::from(least) / zoom) as u32).min(fit(axis, WIDEST)))
+                fit(axis, share)
+                    .max(((f64::from(least) * proportion(cloth, viewport) / zoom) as u32).min(fit(axis, WIDEST)))
             });
         // Taller rows must not push words off a canvas that they would have fitted.
         let same_height = (f64::from(cloth.rows) * usual_pitch[1] / pitch[1]).round() as u32;

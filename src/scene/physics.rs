@@ -36,7 +36,7 @@ fn gather(cloth: &settings::Cloth) -> [f64; 2] {
 /// of a fabric.
 fn pull(cloth: &settings::Cloth) -> [f64; 2] {
     match (cloth.pins, cloth.kind) {
-        (Pins::Left, _) => [0.22, 0.05],
+        (Pins::Left, _) => [0.3, 0.06],
         (Pins::Edges, Kind::Fabric) => [0.0, 0.02],
         _ => [0.0, 1.0],
     }

@@ -10,6 +10,8 @@ const PRESETS: [(&str, &str); 10] =
 const CLASSICS: [(&str, &str); 2] = presets!["hero-classic", "paper-classic"];
 
 pub const DEFAULT: &str = "hero";
+/// Gives a recording any setting that it lacks. It must be one that never changes.
+pub const RECORDING_BASE: &str = "hero-classic";
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     PRESETS.iter().map(|(name, _)| *name)

@@ -164,6 +164,8 @@ impl Stage {
 
     /// Work that a later step may need, and that has not been handed out yet.
     pub fn next_task(&mut self) -> Option<Task> {
+        let paints = self.next_sheet().and_then(|sheet| sheet.print.as_ref()).map_or(0, |print| print.sources.len());
+        self.frame.paints.reserve(paints.saturating_sub(self.frame.paints.len()));
         let page = self.pages.as_mut().and_then(|pages| pages.upcoming()?.task());
         page.or_else(|| self.scene.solved_mark.as_ref()?.part.task())
     }

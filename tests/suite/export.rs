@@ -52,7 +52,9 @@ fn a_transparent_picture_over_its_background_is_the_opaque_one() {
     let folder = Folder::new();
     folder.write("take.rec", TAKE);
     for backend in BACKENDS {
-        for (preset, ground) in [("hero", GROUND), ("swarm", GROUND), ("paper", [0xf5, 0xf0, 0xe6, 255])] {
+        for (preset, ground) in
+            [("hero", GROUND), ("swarm", GROUND), ("paper", [0xf4, 0xee, 0xe0, 255]), ("flag", [0xec, 0xe7, 0xdb, 255])]
+        {
             let render = |option: &str| {
                 folder.run(&format!(
                     "render {preset} --size 800x450 --replay take.rec --at 0.6s --backend {backend} {option} -o out.png"
@@ -164,6 +166,21 @@ mod with_linux_tools {
     use std::{os::unix::fs::PermissionsExt, time::Duration};
 
     use super::*;
+
+    #[test]
+    fn an_svg_holds_a_fabric_as_a_picture_between_its_vectors() {
+        let folder = Folder::new();
+        let show = "flag --set field.enabled=true --set blocks.a.words=Over --set blocks.a.fixed=true --size 800x450";
+        for backend in BACKENDS {
+            for format in ["png", "svg"] {
+                folder.run(&format!("render {show} --backend {backend} -o out.{format}"));
+            }
+            let drawn = Image::decode(&succeeds(&mut folder.tool("rsvg-convert", "-w 800 -h 450 out.svg")).stdout);
+            assert!(
+                drawn.mean_gap(&folder.image("out.png")) < 2.0 && folder.text("out.svg").matches("<image").count() == 1
+            );
+        }
+    }
 
     #[test]
     fn an_svg_drawn_by_librsvg_matches_the_png() {

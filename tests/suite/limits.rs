@@ -61,10 +61,13 @@ fn at_a_limit_it_runs() {
 
 #[test]
 fn every_setting_runs_at_both_ends_of_its_range() {
-    let base = show("hero field.readout=true cloth.least_columns=8");
+    let threads = show("hero-classic field.readout=true cloth.least_columns=8");
+    let fabric = show(&format!("banner {FABRIC} text.fit=false cloth.cell_width=50 cloth.cell_height=50"));
+    let moves_fabric = |key: &&str| is_of_fabric(key) || key.starts_with("cloth.") || key.starts_with("wind.");
+    let on_threads = schema::keys().filter(|key| !is_of_fabric(key)).map(|key| (key, &threads));
     let mut gpu = engine("gpu");
     let mut tried = 0;
-    for key in schema::keys() {
+    for (key, base) in on_threads.chain(schema::keys().filter(moves_fabric).map(|key| (key, &fabric))) {
         let rule = key.split('.').fold(&*schema::SCHEMA, |rule, name| &rule["properties"][name]);
         for end in ["minimum", "maximum"].into_iter().filter_map(|end| rule[end].as_f64()) {
             let stage = Stage::new(
@@ -88,7 +91,7 @@ fn every_setting_runs_at_both_ends_of_its_range() {
             player.rgba().unwrap();
             let state = state(&mut player);
             let places = state.positions.iter().chain(state.packets.iter().map(|packet| &packet.at));
-            assert!(places.flatten().all(|part| part.is_finite()), "{key} = {end}");
+            assert!(places.flatten().chain(&state.depths).all(|part| part.is_finite()), "{key} = {end}");
             (gpu, tried) = (player.engine, tried + 1);
         }
     }

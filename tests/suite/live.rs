@@ -16,7 +16,7 @@ use crate::support::*;
 
 const DAY_90: f64 = 90.0 * 86400.0;
 const SIZE: [u32; 2] = [320, 200];
-const SHOW: &str = "hero cloth.columns=14 cloth.rows=6 field.font_size=10 field.packets=200 field.springs=0";
+const SHOW: &str = "hero-classic cloth.columns=14 cloth.rows=6 field.font_size=10 field.packets=200 field.springs=0";
 const STEPS: u32 = 300;
 const PART: usize = 100;
 
@@ -92,7 +92,7 @@ fn along(key: &str, kind: &Value, share: f64) -> Option<String> {
     match kind {
         Value::Number(_) => Some(number().unwrap().min(rule["maximum"].as_f64()?).to_string()),
         Value::Whole(_) => Some(number().unwrap().round().to_string()),
-        Value::Colour(_) => Some(format!("rgb({level}, {}, 90)", 255 - level)),
+        Value::Colour(_) | Value::Fill(_) => Some(format!("rgb({level}, {}, 90)", 255 - level)),
         Value::Palette(_) => Some(format!("rgb({level}, {level}, 90), rgb({}, 200, 0)", 255 - level)),
         _ => None,
     }
@@ -101,14 +101,15 @@ fn along(key: &str, kind: &Value, share: f64) -> Option<String> {
 #[test]
 fn every_live_setting_sweeps_its_range_on_day_90_with_no_jump_and_no_reset() {
     let mut player = on_day_90(SHOW);
-    let start = player.snapshot().unwrap();
+    let threads = player.snapshot().unwrap();
+    let fabric = on_day_90(&format!("{SHOW} {FABRIC}")).snapshot().unwrap();
     let mut jumps = Vec::new();
     let mut swept = 0;
     for setting in SETTINGS.iter().filter(|setting| setting.cost == Cost::Live) {
         let (key, kind) = (setting.key, (setting.read)(&player.stage.show.settings));
         let Some(least) = along(key, &kind, 0.0) else { continue };
         swept += 1;
-        player.restore(&start).unwrap();
+        player.restore(if is_of_fabric(key) { &fabric } else { &threads }).unwrap();
         set(&mut player, key, least);
         player.run(1).unwrap();
         for step in 1..=STEPS {

@@ -4,6 +4,7 @@ mod agreement;
 mod blocks;
 mod commands;
 mod export;
+mod fabric;
 mod failures;
 mod flashes;
 mod gpu;

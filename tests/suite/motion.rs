@@ -272,5 +272,6 @@ fn the_mark_leans_splits_and_follows_the_wheel() {
 fn a_short_soak_passes() {
     let folder = Folder::new();
     assert!(folder.says("soak --steps 20000 --size 960x540 --backend cpu").contains("finite"));
+    assert!(folder.says("soak flag --steps 5000 --size 960x540 --backend cpu").contains("faces front"));
     assert!(folder.says("soak --steps 1000 --size 320x240 --backend gpu").contains("finite"));
 }

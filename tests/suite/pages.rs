@@ -2,7 +2,7 @@
 
 use glyphloom::{
     Command, Event, Player, PointerId, Viewport,
-    internals::{Setup, kernel, presets},
+    internals::{Setup, kernel, presets, settings::Kind},
 };
 
 use crate::support::*;
@@ -35,10 +35,15 @@ fn margin(player: &mut Player, size: [u32; 2]) -> f32 {
     -greatest(stamps.iter().map(|stamp| outside(stamp.centre))) / frame.params.cloth.cell[0]
 }
 
+fn has_threads(preset: &str) -> bool {
+    let cloth = show(preset).settings.cloth;
+    cloth.enabled && cloth.kind == Kind::Threads
+}
+
 #[test]
-fn untouched_every_preset_keeps_its_words_in_view_at_every_size() {
+fn untouched_every_preset_of_threads_keeps_its_words_in_view_at_every_size() {
     let mut cropped = Vec::new();
-    for preset in presets::names().filter(|preset| show(preset).settings.cloth.enabled) {
+    for preset in presets::names().filter(|preset| has_threads(preset)) {
         for size in SIZES {
             let mut player = player("cpu", &format!("{preset} field.enabled=false mark.enabled=false"), size);
             let margins = (0..600).map(|_| {
@@ -120,7 +125,7 @@ fn render_never_ends_on_a_blank_page_and_says_what_it_showed() {
     folder.write("lines.txt", numbered_lines(40));
     let options = "--text lines.txt --set field.enabled=false --set mark.enabled=false --size 640x720 --backend cpu";
     let render = |time: &str| {
-        let output = succeeds(&mut folder.command(&format!("render {options} {time} -o -")));
+        let output = succeeds(&mut folder.command(&format!("render hero-classic {options} {time} -o -")));
         let last = Image::raw(640, &output.stdout[output.stdout.len() - 640 * 720 * 4..]);
         (last.inked(), log(&output))
     };

@@ -49,6 +49,13 @@ pub fn show(recipe: &str) -> Show {
     words.map(|word| word.split_once('=').unwrap()).fold(preset, |show, (key, value)| show.set(key, value).unwrap())
 }
 
+/// Settings that turn a show's cloth into a fabric that every setting of fabric has an effect on.
+pub const FABRIC: &str = "cloth.kind=fabric cloth.pins=rings fabric.texture=woven light.shadow=0.5";
+
+pub fn is_of_fabric(key: &str) -> bool {
+    ["fabric.", "light.", "cloth.colour", "cloth.gather", "cloth.rings"].iter().any(|start| key.starts_with(start))
+}
+
 pub fn stage(recipe: &str, [width, height]: [u32; 2], setup: Setup) -> Stage {
     Stage::new(show(recipe), Viewport::new(width, height).unwrap(), setup).unwrap()
 }

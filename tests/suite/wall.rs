@@ -28,6 +28,18 @@ fn six_outputs_equal_crops_of_one_render() {
 }
 
 #[test]
+fn a_fabric_hangs_across_two_outputs() {
+    for backend in BACKENDS {
+        let desktop = Desktop::wayland(2);
+        desktop.folder.run(&format!("render banner --size 980x270 --at 1s --backend {backend} -o whole.png"));
+        let whole = desktop.folder.image("whole.png");
+        let _app = desktop.open(&format!("banner --wall 2x1 --bezel 20x0 --at 1s --backend {backend}"));
+        shows_crop(&desktop, 1, &whole, [0, 0]);
+        shows_crop(&desktop, 2, &whole, [500, 0]);
+    }
+}
+
+#[test]
 fn a_running_wall_shows_one_tick_everywhere() {
     for backend in BACKENDS {
         let desktop = Desktop::wayland(3);

@@ -98,7 +98,7 @@ fn paint_fringe<S: Simd>(simd: S, band: &mut Band, depths: &[u32], mesh: &Mesh, 
     let (origin, limit) = (band.region.origin.map(|it| it as i32), band.region.end().map(|it| it as i32));
     let pixel_of = |place: f32| ((place - 0.5).ceil() as i32).clamp(origin[along], limit[along]);
     let pixels = pixel_of(head[along] + line[along].min(0.0))..pixel_of(head[along] + line[along].max(0.0));
-    let facet = Facet::new(mesh, &quad, is_back);
+    let facet = Facet::new(mesh, &quad);
     let [from, to] = [start, end].map(|corner| Vec2::new((corner % 2) as f32, (corner / 2) as f32));
     for first in pixels.clone().step_by(S::f32s::LEN) {
         let share = (load::<S, S::f32s>(simd, &LANE_NUMBERS, 0) + (first as f32 + 0.5 - head[along])) / line[along];

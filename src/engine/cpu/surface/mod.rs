@@ -6,6 +6,7 @@ mod mesh;
 mod quads;
 mod shading;
 mod shadow;
+mod shape;
 mod vertices;
 
 use std::sync::{Mutex, PoisonError};

@@ -1,20 +1,16 @@
 //! Fills a fabric's quads. Twin of `place_quad` in `shaders/print.wgsl`.
-//!
-//! A quad whose two triangles make a convex shape is filled in one go, which wastes half as many lanes. The map from
-//! pixels to places is then the first triangle's, plus a kink that grows beyond the diagonal. Spans are found from
-//! rounded vertices by exact arithmetic, so neighbours leave no gap and paint no pixel twice, as on a GPU.
-//! The light is found at both ends of a span, for a vector of rows at once, and goes evenly between them.
+//! On bare cloth that curves gently, the light is found only at the ends of each span, and goes evenly between them.
 
 use fearless_simd::prelude::*;
-use glam::Vec2;
 
 use super::{
     mesh::Mesh,
     shading::{Facet, Lighting},
+    shape::Shape,
 };
 use crate::{
     engine::cpu::{
-        lanes::{LANE_NUMBERS, Pair, WIDEST, load, splat, store},
+        lanes::{LANE_NUMBERS, WIDEST, load, splat, store},
         paint::Band,
         texels::over,
     },
@@ -29,71 +25,6 @@ pub const LAYERED: u8 = 2;
 /// The most vectors that are painted in a row together. They share their set-up, and hide each other's latency.
 const ABREAST: usize = 3;
 pub const LEAST_PIXELS: usize = ABREAST * WIDEST;
-
-/// A convex outline, and the map from its pixels to places in its quad.
-struct Shape {
-    /// Clockwise. A triangle has its last corner twice.
-    outline: [Vec2; 4],
-    origin: Vec2,
-    /// The place at the origin, and how it changes with a pixel across and with one down.
-    place: Vec2,
-    across: Vec2,
-    down: Vec2,
-    kink: Vec2,
-}
-
-impl Shape {
-    /// The first of the corners is at the right angle of the triangle, and `sense` is -1 where that is D.
-    #[inline(always)]
-    fn triangle([tip, second, third]: [Vec2; 3], sense: f32) -> Option<Self> {
-        let (weft, warp) = ((second - tip) * sense, (third - tip) * sense);
-        let area = weft.perp_dot(warp);
-        (area != 0.0).then(|| Self {
-            outline: if area > 0.0 { [tip, second, third, third] } else { [tip, third, second, second] },
-            origin: tip,
-            place: Vec2::splat(0.5 - 0.5 * sense),
-            across: Vec2::new(warp.y, -weft.y) / area,
-            down: Vec2::new(-warp.x, weft.x) / area,
-            kink: Vec2::ZERO,
-        })
-    }
-
-    /// None unless it faces front and is well away from folding.
-    #[inline(always)]
-    fn quad([a, b, c, d]: [Vec2; 4]) -> Option<Self> {
-        let first = Self::triangle([a, b, c], 1.0)?;
-        let far = first.across * (d.x - a.x) + first.down * (d.y - a.y);
-        let is_convex = first.outline[1] == b && far.min_element() > 0.6 && far.max_element() < 2.0;
-        is_convex.then(|| Self { outline: [a, b, d, c], kink: (1.0 - far) / (far.x + far.y - 1.0), ..first })
-    }
-
-    #[inline(always)]
-    fn place_at<S: Simd>(&self, x: S::f32s, y: S::f32s) -> Pair<S> {
-        let simd = x.token();
-        let place = Pair::splat(simd, self.place.into()).plus(Pair::splat(simd, self.down.into()), y - self.origin.y);
-        let place = place.plus(Pair::splat(simd, self.across.into()), x - self.origin.x);
-        let place = place.plus(Pair::splat(simd, self.kink.into()), (place.x + place.y - 1.0).max(0.0));
-        Pair { x: place.x.max(0.0).min(1.0), y: place.y.max(0.0).min(1.0) }
-    }
-
-    /// The first pixel of each of some rows, and the one after its last.
-    #[inline(always)]
-    fn spans<S: Simd>(&self, simd: S, y: S::f32s) -> [S::f32s; 2] {
-        let (mut first, mut end) = (splat(simd, -1e6), splat(simd, 1e6));
-        for corner in 0..4 {
-            let (from, to) = (self.outline[corner], self.outline[(corner + 1) % 4]);
-            // Both neighbours measure an edge from its upper end. Masks do this, because a branch would often be wrong.
-            let (falls, rises) = (splat(simd, from.y).simd_lt(to.y), splat(simd, from.y).simd_gt(to.y));
-            let upper = Pair::splat(simd, from.into()).or(falls, Pair::splat(simd, to.into()));
-            let whole = upper.x.floor();
-            let run = (y - upper.y) * (to.x - from.x) / (to.y - from.y);
-            let pixel = (run + (upper.x - whole - 0.5)).ceil() + whole;
-            end = falls.select(end.min(pixel), end);
-            first = rises.select(first.max(pixel), first);
-        }
-        [first, end]
-    }
-}
 
 #[inline(always)]
 pub fn paint_quads<S: Simd, const MODE: u8>(simd: S, band: &mut Band, depths: &mut [u32], mesh: &Mesh) {
@@ -117,10 +48,9 @@ pub fn paint_quads<S: Simd, const MODE: u8>(simd: S, band: &mut Band, depths: &m
                 None => [Shape::triangle([a, b, c], 1.0), Shape::triangle([d, c, b], -1.0)],
                 whole => [whole, None],
             };
-            for (shape, is_back) in shapes.iter().zip(mesh.index.backs(quad.place)) {
-                let Some(shape) = shape else { continue };
-                let facet = Facet::new(mesh, &quad, is_back);
-                match facet.plates.is_empty() {
+            let facet = Facet::new(mesh, &quad);
+            for shape in shapes.iter().flatten() {
+                match facet.plates.is_empty() && facet.is_gentle(shape.kink) {
                     true => canvas.fill::<MODE, false>(simd, mesh, &facet, shape),
                     false => canvas.fill::<MODE, true>(simd, mesh, &facet, shape),
                 }
@@ -144,6 +74,26 @@ struct Plan {
     targets: Lanes<i32>,
 }
 
+impl Plan {
+    /// Finds a facet's terms at both ends of some spans.
+    #[inline(always)]
+    fn draw_lines<S: Simd, const MODE: u8>(
+        &mut self,
+        facet: &Facet,
+        shape: &Shape,
+        [first, end]: [S::f32s; 2],
+        y: S::f32s,
+    ) {
+        let ends = [shape.place_at::<S>(first + 0.5, y), shape.place_at::<S>(end.max(first + 1.0) - 0.5, y)];
+        let per_pixel = (end - first - 1.0).max(1.0).recip();
+        for (term, [values, slopes]) in self.terms.iter_mut().enumerate().take(if MODE == LAYERED { 4 } else { 3 }) {
+            let value = facet.term(term, ends[0]);
+            store(value, values, 0);
+            store((facet.term(term, ends[1]) - value) * per_pixel, slopes, 0);
+        }
+    }
+}
+
 struct Canvas<'a, S: Simd> {
     region: Region,
     /// There are at least `LEAST_PIXELS`.
@@ -156,7 +106,7 @@ struct Canvas<'a, S: Simd> {
 
 impl<S: Simd> Canvas<'_, S> {
     #[inline(always)]
-    fn fill<const MODE: u8, const INKED: bool>(&mut self, simd: S, mesh: &Mesh, facet: &Facet, shape: &Shape) {
+    fn fill<const MODE: u8, const EXACT: bool>(&mut self, simd: S, mesh: &Mesh, facet: &Facet, shape: &Shape) {
         let ([left, top], [right, bottom]) =
             (self.region.origin.map(|it| it as i32 as f32), self.region.end().map(|it| it as i32 as f32));
         let [a, b, c, d] = shape.outline;
@@ -167,19 +117,11 @@ impl<S: Simd> Canvas<'_, S> {
         while row < end_row {
             let y = numbers + row;
             let [first, end] = shape.spans(simd, y + 0.5);
-            let ends =
-                [shape.place_at::<S>(first + 0.5, y + 0.5), shape.place_at::<S>(end.max(first + 1.0) - 0.5, y + 0.5)];
-            let per_pixel = (end - first - 1.0).max(1.0).recip();
-            for (term, [values, slopes]) in
-                self.plan.terms.iter_mut().enumerate().take(if MODE == LAYERED { 4 } else { 3 })
-            {
-                let value = facet.term(term, ends[0]);
-                store(value, values, 0);
-                store((facet.term(term, ends[1]) - value) * per_pixel, slopes, 0);
-            }
-            if INKED {
+            if EXACT {
                 store(first + 0.5, &mut self.plan.centres[0], 0);
                 store(y + 0.5, &mut self.plan.centres[1], 0);
+            } else {
+                self.plan.draw_lines::<S, MODE>(facet, shape, [first, end], y + 0.5);
             }
             let (mut x, end) = (first.max(left), y.simd_lt(end_row).select(end.min(right), splat(simd, -1e6)));
             store(end - first, &mut self.plan.owned[1], 0);
@@ -190,7 +132,7 @@ impl<S: Simd> Canvas<'_, S> {
                 }
                 let (needs_two, needs_three) =
                     ((end - x).simd_gt(lanes).any_true(), (end - x).simd_gt(2.0 * lanes).any_true());
-                let abreast = if INKED { 1 } else { 1 + u8::from(needs_two) + u8::from(needs_three) };
+                let abreast = if EXACT { 1 } else { 1 + u8::from(needs_two) + u8::from(needs_three) };
                 let width = f32::from(abreast) * lanes;
                 // Vectors that would pass the end of the band start earlier.
                 let wanted = (y - top).mul_add(right - left, x - left);
@@ -199,7 +141,7 @@ impl<S: Simd> Canvas<'_, S> {
                 store(x - first + (target - wanted), &mut self.plan.starts, 0);
                 store(target.to_int::<S::i32s>(), &mut self.plan.targets, 0);
                 match abreast {
-                    1 => self.fill_rows::<MODE, INKED, 1>(simd, pending, mesh, facet, shape, &plain),
+                    1 => self.fill_rows::<MODE, EXACT, 1>(simd, pending, mesh, facet, shape, &plain),
                     2 => self.fill_rows::<MODE, false, 2>(simd, pending, mesh, facet, shape, &plain),
                     _ => self.fill_rows::<MODE, false, ABREAST>(simd, pending, mesh, facet, shape, &plain),
                 }
@@ -211,7 +153,7 @@ impl<S: Simd> Canvas<'_, S> {
 
     /// Paints some vectors in each row that has a bit set. `plain` lights the bare cloth.
     #[inline(always)]
-    fn fill_rows<const MODE: u8, const INKED: bool, const VECTORS: usize>(
+    fn fill_rows<const MODE: u8, const EXACT: bool, const VECTORS: usize>(
         &mut self,
         simd: S,
         mut pending: u64,
@@ -235,21 +177,28 @@ impl<S: Simd> Canvas<'_, S> {
             let centre = [plan.centres[0][lane], plan.centres[1][lane]];
             for at in (0..VECTORS).map(|vector| vector * lanes) {
                 let mut owned = along.simd_ge(least) & along.simd_lt(end);
-                let (mut shade, mut dullness) =
-                    (along.mul_add(shade[0], shade[1]), along.mul_add(dullness[0], dullness[1]));
+                let mut terms = [
+                    along.mul_add(shade[0], shade[1]),
+                    along.mul_add(glint[0], glint[1]),
+                    along.mul_add(dullness[0], dullness[1]),
+                    along.mul_add(depth[0], depth[1]),
+                ];
                 let mut lighting_here = *plain;
-                if INKED {
-                    let colour = facet.printed(mesh, shape.place_at::<S>(along + centre[0], splat(simd, centre[1])));
-                    [shade, dullness] = facet.inked::<S>([shade, dullness], colour);
+                if EXACT {
+                    let place = shape.place_at::<S>(along + centre[0], splat(simd, centre[1]));
+                    let colour = facet.printed(mesh, place);
+                    let [shade, dullness] = facet.inked::<S>([facet.term(0, place), facet.term(2, place)], colour);
+                    terms = [shade, facet.term(1, place), dullness, facet.term(3, place)];
                     lighting_here = if MODE == SHEER { lighting.of_sheer(colour) } else { lighting.of_opaque(colour) };
                 }
+                let [shade, glint, dullness, depth] = terms;
                 if MODE == LAYERED {
-                    let (depth, nearest) = (along.mul_add(depth[0], depth[1]), load::<S, S::u32s>(simd, depths, at));
+                    let nearest: S::u32s = load(simd, depths, at);
                     owned &= depth.simd_ge(nearest.bitcast::<S::f32s>());
                     store(owned.select(depth.bitcast(), nearest), depths, at);
                 }
                 let behind = load(simd, pixels, at);
-                let painted = lighting_here.lit(shade, along.mul_add(glint[0], glint[1]), dullness);
+                let painted = lighting_here.lit(shade, glint, dullness);
                 store(
                     owned.select(if MODE == SHEER { over::<S>(painted, behind) } else { painted }, behind),
                     pixels,

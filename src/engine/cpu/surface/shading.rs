@@ -26,10 +26,15 @@ fn taps_for(across: Vec2, down: Vec2) -> (Vec2, u32) {
     (way * ((texels - 1.0) / ((count - 1) as f32 * (way.length() + 1e-9))), count)
 }
 
+#[inline(always)]
+fn nearer<'a>(first: &'a Vertex, second: &'a Vertex) -> &'a Vertex {
+    if second.depth > first.depth { second } else { first }
+}
+
 /// Premultiplied red, green, blue and alpha, from 0 to 1.
 pub type Channels<S> = [<S as Simd>::f32s; 4];
 
-/// One side of a quad.
+/// The side of a quad that shows.
 pub struct Facet<'a> {
     /// The shade, glint, dullness and depth: at A, their slopes across and down, and their twist.
     terms: [Vec4; 4],
@@ -45,9 +50,12 @@ pub struct Facet<'a> {
 
 impl<'a> Facet<'a> {
     #[inline(always)]
-    pub fn new(mesh: &Mesh<'a>, quad: &Quad, is_back: bool) -> Self {
+    pub fn new(mesh: &Mesh<'a>, quad: &Quad) -> Self {
         let finish = mesh.finish;
         let [a, b, c, d] = quad.vertices;
+        // Where the surface turns away, its triangles face this way and that. The corner nearest the eye is on the side
+        // that shows.
+        let is_back = nearer(nearer(a, b), nearer(c, d)).facing < 0.0;
         let terms_of =
             |it: &Vertex| Vec4::new(if is_back { it.back_shade } else { it.shade }, it.glint, it.dullness, it.depth);
         let (a, b, c, d) = (terms_of(a), terms_of(b), terms_of(c), terms_of(d));
@@ -69,6 +77,14 @@ impl<'a> Facet<'a> {
                 taps_for((b - a + d - c) / (2.0 * facet.span.x), (c - a + d - b) / (2.0 * facet.span.y));
         }
         facet
+    }
+
+    /// Whether its terms are so nearly straight along any line that no pixel would be a level out.
+    #[inline(always)]
+    pub fn is_gentle(&self, kink: Vec2) -> bool {
+        const MOST_BEND: Vec4 = Vec4::new(0.04, 0.06, 0.06, 4.0);
+        let [_, across, down, twist] = self.terms;
+        (twist.abs() + 2.0 * (across * kink.x + down * kink.y).abs()).cmplt(MOST_BEND).all()
     }
 
     #[inline(always)]

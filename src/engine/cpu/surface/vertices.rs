@@ -169,6 +169,7 @@ fn shape_row<S: Simd>(
         let home = Pair::<S> { x: left - off_middle.x * gathering[0], y: -off_middle.y * gathering[1] + top };
         let strayed = (at.flat - home * splat(simd, ink.scale.recip())).squared().sqrt() - 0.5 * fabric.roaming;
         let depth = strayed.max(0.0).mul_add(PRECEDENCE, at.depth);
+        let facing = dot(normal, vector(simd, fabric.eye) - at);
         let along = dot(unit(warp), halfway) * (fabric.gloss * GLOSS_DOWN);
         let pixel = (seen(fabric, at.flat, at.depth) + origin) * splat(simd, ink.scale) + shift;
         let (glint, dullness) =
@@ -183,7 +184,7 @@ fn shape_row<S: Simd>(
                 dullness: dullness[lane],
                 shade: shade[lane],
                 back_shade: back_shade[lane],
-                padding: 0,
+                facing: facing[lane],
             };
         }
 
