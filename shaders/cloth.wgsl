@@ -87,6 +87,14 @@ fn wind(resting: vec2f) -> vec3f {
     return vec3f(clamp(force.x, -strongest, strongest), force.y, pressure);
 }
 
+// It presses a fabric out and then in as it passes.
+fn blast(resting: vec2f) -> vec3f {
+    let cloth = params.cloth;
+    let ahead = dot(resting, cloth.blast_slope) - cloth.blast_front;
+    let band = max(1.0 - ahead * ahead, 0.0);
+    return vec3f(cloth.blast, select(0.0, length(cloth.blast) * BLAST_PRESSURE * ahead, has_depth)) * (band * band);
+}
+
 fn energy_after(energy: f32, velocity: vec2f) -> f32 {
     return energy * params.cloth.energy_keep + length(velocity) * params.cloth.energy_gain;
 }
@@ -106,6 +114,9 @@ fn integrate(@builtin(global_invocation_id) id: vec3u) {
     var force = vec3f(cloth.stream, cloth.gravity, 0.0);
     if cloth.wind > 0.0 {
         force += wind(rest(particle));
+    }
+    if any(cloth.blast != vec2f(0.0)) {
+        force += blast(rest(particle));
     }
     var slack = 0.0;
     var slowed = velocity;

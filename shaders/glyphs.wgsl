@@ -13,6 +13,14 @@ fn on_row(column: u32, row: u32, along: f32) -> vec2f {
     return here + vec2f(along * params.cloth.cell.x, 0.0);
 }
 
+// Four numbers from 0 to 1 that belong to a place on the mesh, so the pieces of a large letter share them.
+fn luck_of(glyph: Glyph) -> vec4f {
+    var bits = (bitcast<u32>(glyph.column) * 0x9e3779b1u) ^ (bitcast<u32>(glyph.row) * 0x85ebca77u);
+    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+    bits = (bits ^ (bits >> 13u)) * 0x297a2d39u;
+    return unpack4x8unorm(bits ^ (bits >> 16u));
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn stamp_glyphs(@builtin(global_invocation_id) id: vec3u) {
     sign_ledger(id);
@@ -60,6 +68,16 @@ fn stamp_glyphs(@builtin(global_invocation_id) id: vec3u) {
         opacity *= lit;
     } else if glyph.role >= ROLE_COVER {
         opacity *= 1.0 - lit;
+    }
+    let flight = params.flight;
+    if flight.is_on != 0u && (glyph.traits & flight.spared) == 0u {
+        let luck = luck_of(glyph);
+        let gone = saturate(flight.front - dot(flight.slope, vec2f(glyph.column, glyph.row)) - flight.chance * luck.x);
+        at += (flight.reach * (0.6 + 0.8 * luck.y) + (luck.zw * 2.0 - 1.0) * flight.scatter) * (gone * gone);
+        // The tangent of half the angle.
+        let turn = (luck.z * 2.0 - 1.0) * flight.spin * gone * gone;
+        axis = (axis * (1.0 - turn * turn) + vec2f(-axis.y, axis.x) * (2.0 * turn)) / (1.0 + turn * turn);
+        opacity *= saturate(2.5 - 2.5 * gone);
     }
     let centre = (at + params.cloth.origin) * params.ink.scale + glyph.nudge + params.ink.shift;
     stamps[index] = Stamp(centre, axis, tile, u32(opacity * 255.0 + 0.5) * 0x01010101u);

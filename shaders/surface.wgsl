@@ -68,7 +68,8 @@ fn fall_on(cell: vec2u, amount: f32) {
 fn cast_shadow(at: vec3f, area: f32) {
     let finish = params.finish;
     let pixel = (at.xy + params.cloth.origin) * params.ink.scale + params.ink.shift;
-    let fallen = pixel + finish.shadow_fall * max(at.z + finish.wall, 0.0);
+    // A lifted part is nearer the eye than it seems, and its true shadow would fall far from it.
+    let fallen = pixel + finish.shadow_fall * max(min(at.z, 0.5 * params.fabric.roaming) + finish.wall, 0.0);
     let place = fallen * finish.per_shadow_cell + f32(SHADOW_MARGIN);
     if all(place >= vec2f(0.0)) && all(place < vec2f(finish.shadow_grid - 1u)) {
         let cell = vec2u(place);

@@ -155,6 +155,9 @@ struct Cloth {
     room: vec2f,
     // The share of the way to the middle that the pins are drawn, on each axis.
     gather: vec2f,
+    // A gust is a band of this force, which lies where `dot(resting, blast_slope)` is within 1 of `blast_front`.
+    blast: vec2f,
+    blast_slope: vec2f,
     gravity: f32,
     // A steady pull to the right, which flies a flag.
     stream: f32,
@@ -182,7 +185,7 @@ struct Cloth {
     pin_spacing: u32,
     pinned_sides: u32,
     has_depth: u32,
-    padding: u32,
+    blast_front: f32,
 }
 
 // What only a fabric needs, to move and to be posed.
@@ -239,6 +242,8 @@ const STIFFEST: f32 = 0.1;
 const CRUMPLE: f32 = 0.14;
 // The longest that a diagonal may be, as a multiple of its length at rest.
 const SHEAR: f32 = 1.05;
+// A gust presses on a fabric this many times as hard as it drags.
+const BLAST_PRESSURE: f32 = 30.0;
 // The share of a press that goes sideways.
 const PRESS_SPREAD: f32 = 0.1;
 // A held particle goes this share of the way to its height in a step.
@@ -450,12 +455,34 @@ struct Ink {
     zones: array<vec4f, 16>,
 }
 
+// An entrance or an exit. A part of the cloth is `front - dot(slope, (column, row))` of the way gone.
+struct Flight {
+    // Where it is by the end.
+    reach: vec2f,
+    slope: vec2f,
+    // A fabric may be rolled up along this axis, beyond the length that is unrolled.
+    unroll: vec2f,
+    unrolled: f32,
+    radius: f32,
+    front: f32,
+    flutter: f32,
+    // Each letter is later by up to this much, strays by up to this far, and turns.
+    chance: f32,
+    scatter: f32,
+    spin: f32,
+    // Letters with these traits stay.
+    spared: u32,
+    is_on: u32,
+    padding: u32,
+}
+
 struct Params {
     flow: Flow,
     field: Field,
     cloth: Cloth,
     fabric: Fabric,
     finish: Finish,
+    flight: Flight,
     ink: Ink,
     pointers: array<Pointer, POINTER_SLOTS>,
     pointer_count: u32,

@@ -40,9 +40,18 @@ impl Colour {
 
     /// The ratio of two colours' luminances as WCAG defines it, from 1 to 21.
     pub fn contrast(self, other: Self) -> f32 {
-        let linear = |level: f32| if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) };
         let [ours, theirs] = [self, other].map(|colour| luma(colour.channels().map(linear)) + 0.05);
         ours.max(theirs) / ours.min(theirs)
+    }
+
+    /// Itself, if large type in it can be read on a ground by WCAG's measure. Otherwise it is the clearest of some
+    /// others, or black or white.
+    pub fn legible_on(self, ground: Self, others: &[Self]) -> Self {
+        let clearest = |colours: &[Self]| {
+            let best = colours.iter().copied().max_by(|a, b| a.contrast(ground).total_cmp(&b.contrast(ground)));
+            best.filter(|colour| colour.contrast(ground) >= 3.0)
+        };
+        [&[self], others, &[Self::hex(0x16161a), Self::WHITE]].into_iter().find_map(clearest).unwrap_or(self)
     }
 
     /// Red, green, blue and alpha, from 0 to 1.
@@ -56,7 +65,12 @@ impl Colour {
     }
 }
 
-fn luma([red, green, blue, _]: [f32; 4]) -> f32 {
+/// The light that an encoded level from 0 to 1 stands for.
+pub fn linear(level: f32) -> f32 {
+    if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
+}
+
+pub fn luma([red, green, blue, _]: [f32; 4]) -> f32 {
     0.2126 * red + 0.7152 * green + 0.0722 * blue
 }
 

@@ -29,6 +29,7 @@ mod limits;
 mod logging;
 mod runtime;
 mod scene;
+mod score;
 mod secret;
 mod show;
 mod sigil;
@@ -44,7 +45,11 @@ pub mod cli;
 #[cfg(feature = "native")]
 mod export;
 #[cfg(feature = "native")]
+mod ffmpeg;
+#[cfg(feature = "native")]
 mod files;
+#[cfg(feature = "native")]
+mod flashes;
 #[cfg(feature = "native")]
 mod remote;
 #[cfg(feature = "native")]
@@ -53,7 +58,7 @@ mod soak;
 mod window;
 
 pub use engine::Backend;
-pub use input::{Event, PointerId};
+pub use input::{Event, Heard, PointerId};
 pub use later::Task;
 pub use runtime::{Command, Runtime, Snapshot};
 pub use scene::Viewport;
@@ -75,10 +80,12 @@ pub mod internals {
         bench::{Bench, Timing},
         engine::{Cell, Encoding, Engine, Place, Stamps, State, cpu::CpuEngine, gpu},
         files::read_bytes,
+        flashes::FlashMeter,
         runtime::{compare, recording::Recording, synthetic},
         scene::Region,
+        score::{Analyser, SAMPLE_RATE},
         secret::{Secret, sha256},
-        show::{manual, presets, schema, settings, value},
+        show::{manual, presets, schema, settings, subtitles, value},
         stage::{Clock, Frame, Layer, Setup, Stage, phantom},
         text::{clean, places_in_tidy, tidy},
     };

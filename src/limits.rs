@@ -36,3 +36,8 @@ pub const IMAGE_PIXELS: u64 = 100_000_000;
 pub const BLOCKS: usize = 64;
 /// On one page, counting each piece of a large one.
 pub const GLYPHS: usize = 8_000_000;
+/// Cues, drives and timed lines, each; and the seconds in a score or a sound.
+pub const CUES: usize = 10_000;
+pub const DRIVES: usize = 256;
+pub const TIMED_LINES: usize = 100_000;
+pub const SCORE_SECONDS: f64 = 86_400.0;

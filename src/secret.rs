@@ -136,7 +136,7 @@ fn without_optional_marks(letters: &str, is_in_capitals: bool) -> String {
     letters.nfd().filter(counts).collect()
 }
 
-fn is_letter(grapheme: &str) -> bool {
+pub fn is_letter(grapheme: &str) -> bool {
     grapheme.starts_with(char::is_alphanumeric)
 }
 

@@ -95,7 +95,13 @@ struct Installation {
     /// Listen for TUIO 1.1, usually at 3333
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     tuio: Option<SocketAddr>,
-    /// Send an OSC heartbeat, and a message when the puzzle is solved
+    /// Drive the show from the default microphone, or with =NAME from another
+    #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true, default_missing_value = "default")]
+    microphone: Option<String>,
+    /// Do not play the score's sound. It still drives the show
+    #[arg(long)]
+    mute: bool,
+    /// Send an OSC heartbeat, and a message for each right or wrong answer
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     osc_out: Option<SocketAddr>,
     /// Keep the program's health in a JSON file, replaced every second
@@ -147,8 +153,12 @@ impl Open {
             max_fps: self.screens.max_fps,
             test_pattern: self.screens.test_pattern,
             kiosk: installation.kiosk,
-            osc: installation.osc,
-            tuio: installation.tuio,
+            mute: installation.mute,
+            senses: window::Senses {
+                osc: installation.osc,
+                tuio: installation.tuio,
+                microphone: installation.microphone,
+            },
             reporting: Reporting {
                 status: installation.status,
                 snapshot: installation.snapshot.map(|path| (path, seconds(installation.snapshot_every))),

@@ -235,7 +235,6 @@ impl Run {
         let &[backend] = self.machine.backends() else {
             return Err(misuse("--backend both is for the window and bench; choose auto, gpu or cpu"));
         };
-        self.machine.start_threads()?;
         let mut runtime = inputs.start(self.subject.viewport()?)?;
         runtime.find_engine(&mut Search::new(backend, self.machine.choice()))?;
         Ok(runtime)

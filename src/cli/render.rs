@@ -17,6 +17,7 @@ use super::{
 use crate::{
     export::{self, Clip, Codec, Format, Job, Numbering, PagesShown},
     runtime::recording::Recording,
+    score::Score,
     show::STEPS_PER_SECOND,
 };
 
@@ -31,10 +32,10 @@ pub struct Render {
     /// The file: .png, .svg, .txt, .mp4, .webm, .mov, .gif, numbered frames as %05d.png, or - for raw RGBA
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Run this long before the first frame [default: 2s; 0 for .txt and for a replay in motion]
+    /// Run this long before the first frame [default: 2s; 0 for .txt, and for a loop, a score or a replay in motion]
     #[arg(long, value_name = "TIME", value_parser = values::time(DAY))]
     at: Option<f64>,
-    /// The length of a moving piece [default: 10s, or the replay's]
+    /// The length of a moving piece [default: the score's, the replay's, or 10s]
     #[arg(long, value_name = "TIME", value_parser = values::time(DAY))]
     duration: Option<f64>,
     /// Frames a second [default: 60; 25 for GIF]
@@ -47,7 +48,7 @@ pub struct Render {
     #[arg(long)]
     transparent: bool,
     /// Make the last frame lead into the first
-    #[arg(long = "loop", conflicts_with = "replay")]
+    #[arg(long = "loop")]
     looped: bool,
     /// The print resolution of a PNG or SVG
     #[arg(long, value_name = "N", value_parser = values::number(1.0..=100_000.0))]
@@ -61,8 +62,10 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> Result<()> {
+        self.run.machine.start_threads()?;
         let mut inputs = self.run.inputs()?;
-        let job = self.job(inputs.replay.as_ref()).map_err(misuse)?;
+        let score = Score::new(&inputs.show, self.run.subject.viewport()?)?;
+        let job = self.job(inputs.replay.as_ref(), &score).map_err(misuse)?;
         ensure!(!self.reveal || inputs.show.secret.is_some(), "--reveal: this show has no hidden message");
         inputs.setup.reveal = self.reveal;
         inputs.setup.first_tick = job.first_tick();
@@ -102,7 +105,7 @@ impl Render {
         Ok(())
     }
 
-    fn job(&self, replay: Option<&Recording>) -> Result<Job> {
+    fn job(&self, replay: Option<&Recording>, score: &Score) -> Result<Job> {
         let format = Format::of(&self.output)?;
         let asked_to_move = self.duration.is_some() || self.frames.is_some() || self.looped;
         let moves = match format {
@@ -120,25 +123,26 @@ impl Render {
             "this format has no alpha; --transparent needs .png, .svg, .webm or .mov"
         );
         ensure!(self.dpi.is_none() || matches!(format, Format::Png | Format::Svg), "--dpi is for .png and .svg");
-        let starts_cold = format == Format::Text || (moves && replay.is_some());
+        let starts_cold = format == Format::Text || (moves && (replay.is_some() || score.is_timed() || self.looped));
         Ok(Job {
             path: self.output.clone(),
             format,
             at: self.at.unwrap_or(if starts_cold { 0.0 } else { RUN_UP }),
-            clip: moves.then(|| self.clip(format, replay)).transpose()?,
+            clip: moves.then(|| self.clip(format, replay, score)).transpose()?,
             transparent: self.transparent,
             dpi: self.dpi,
         })
     }
 
-    fn clip(&self, format: Format, replay: Option<&Recording>) -> Result<Clip> {
+    fn clip(&self, format: Format, replay: Option<&Recording>, score: &Score) -> Result<Clip> {
         let gif = format == Format::Video(Codec::Gif);
         let fps = self.fps.unwrap_or(if gif { 25.0 } else { STEPS_PER_SECOND });
         ensure!(!gif || fps <= FASTEST_GIF, "a GIF cannot play at more than {FASTEST_GIF} frames a second");
         let replayed = replay.map(|replay| replay.last_step() as f64 / STEPS_PER_SECOND + RUN_UP);
+        let scored = score.length.map(|steps| steps as f64 / STEPS_PER_SECOND);
         let count = match (self.duration, &self.frames) {
             (None, Some(frames)) if !self.looped => frames.end,
-            _ => (self.duration.or(replayed).unwrap_or(DEFAULT_DURATION) * fps).round() as u64,
+            _ => (self.duration.or(scored).or(replayed).unwrap_or(DEFAULT_DURATION) * fps).round() as u64,
         };
         ensure!(count > 0, "--duration is shorter than one frame");
         ensure!(count as f64 / fps <= DAY, "the piece is longer than the limit of 24 hours");

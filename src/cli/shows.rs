@@ -7,10 +7,14 @@ use anyhow::{Result, ensure};
 use super::{options::Subject, say};
 use crate::{
     files,
-    show::{manual, presets},
+    flashes::FlashMeter,
+    show::{STEPS_PER_SECOND, manual, presets},
     stage::{Setup, Stage},
     text::Spacing,
 };
+
+/// Steps that are measured for flashes after the end of a score, which takes in the start of its next lap.
+const AFTERMATH: u64 = 300;
 
 #[derive(clap::Args)]
 pub struct Init {
@@ -38,7 +42,8 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        let scene = Stage::new(self.subject.show()?, self.subject.viewport()?, Setup::default())?.scene;
+        let stage = Stage::new(self.subject.show()?, self.subject.viewport()?, Setup::default())?;
+        let scene = &stage.scene;
         let [width, height] = scene.viewport.size;
         let mut summary = format!("{} is valid at {width}x{height}", self.subject.name().display());
         if let Some(typesetting) = &scene.typesetting {
@@ -55,6 +60,25 @@ impl Check {
             };
             summary += &format!(": {pages} page{}{shape}", if pages == 1 { "" } else { "s" });
         }
-        say(summary)
+        say(summary)?;
+        let score = &stage.conductor.score;
+        if score.cues.is_empty() && score.drives.is_empty() {
+            return Ok(());
+        }
+        let timed = || score.cues.iter().filter(|cue| cue.on.is_none()).map(|cue| cue.at as u64);
+        if let Some(late) = score.length.and_then(|length| timed().find(|at| *at > length)) {
+            log::warn!("the score ends before its cue or line at {:.1} s", late as f64 / STEPS_PER_SECOND);
+        }
+        let steps = score.length.unwrap_or(timed().max().unwrap_or(0)) + AFTERMATH;
+        let (share, second) = FlashMeter::worst_of(stage.show.clone(), steps)?;
+        let [percent, limit] = [share, FlashMeter::THRESHOLD].map(|share| (share * 100.0).round());
+        ensure!(
+            share < FlashMeter::THRESHOLD,
+            "at {second:.1} s, {percent}% of a view flashes more than three times a second, and WCAG's limit is {limit}%; \
+             this can cause seizures, so make the change smaller or slower"
+        );
+        say(format_args!(
+            "its score is under WCAG's threshold for flashes: at most {percent}% of a view, against {limit}%"
+        ))
     }
 }

@@ -20,6 +20,7 @@ pub struct Soak {
 
 impl Soak {
     pub fn run(self) -> Result<()> {
+        self.run.machine.start_threads()?;
         let mut runtime = self.run.start(self.run.inputs()?)?;
         let mut crowd = Crowd::new(runtime.stage.show.settings.seed);
         let mut early = 0.0;

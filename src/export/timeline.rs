@@ -51,7 +51,10 @@ impl<'a, 'p> Timeline<'a, 'p> {
         if let (Some(period), Some(clip)) = (period, &job.clip) {
             let field = runtime.stage.frame(1.0).params.field;
             let cooling = (HEAT_ONE as u64 * 16).checked_div(field.cooling.into()).unwrap_or(0);
-            first = first.ceil() + (LOOP_RUN_UP + u64::from(field.life) + cooling) as f64;
+            let run_up = LOOP_RUN_UP + u64::from(field.life) + cooling;
+            // The first frame is then where the score, the hand and any recording start their lap.
+            first = first.ceil() + run_up.next_multiple_of(period) as f64;
+            runtime.repeat_schedule(period, first as u64 + 2 * period);
             pitch = period as f64 / clip.count as f64;
         }
         Self { runtime, progress, frames, first, pitch, period, misses: None, pages_shown: PagesShown::default() }
@@ -59,6 +62,10 @@ impl<'a, 'p> Timeline<'a, 'p> {
 
     pub fn canvas(&self) -> Region {
         self.runtime.viewport().whole()
+    }
+
+    pub fn steps_to_first_frame(&self) -> f64 {
+        self.first + self.frames.start as f64 * self.pitch - self.runtime.tick() as f64
     }
 
     pub fn report(&mut self, done: u64, total: u64) -> Result<()> {

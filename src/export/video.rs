@@ -1,21 +1,24 @@
 //! Video through the user's ffmpeg, which reads raw frames from a pipe.
 
 use std::{
-    collections::VecDeque,
-    ffi::OsString,
     fs::File,
-    io::{self, BufReader, Read},
+    io,
+    path::PathBuf,
     process::{Command, Stdio},
-    thread,
 };
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::{Job, Timeline, pipeline};
-use crate::{engine::Encoding, files::Draft};
+use crate::{
+    engine::Encoding,
+    ffmpeg::{self, Running},
+    files::Draft,
+    show::STEPS_PER_SECOND,
+};
 
-/// How much of the end of ffmpeg's complaints is kept.
-const COMPLAINT_BYTES: usize = 600;
+/// Samples of sound in a step, at 48 kHz.
+const SAMPLES: f64 = 800.0;
 /// ffmpeg would use BT.601, and tag nothing.
 const TO_BT709: &str =
     "scale=out_color_matrix=bt709:out_range=tv,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709";
@@ -44,6 +47,15 @@ impl Codec {
         }
     }
 
+    fn sound_encoder(self) -> Option<&'static str> {
+        match self {
+            Self::H264 => Some("aac -b:a 256k"),
+            Self::Vp9 => Some("libopus -b:a 192k"),
+            Self::ProRes => Some("pcm_s24le"),
+            Self::Gif => None,
+        }
+    }
+
     fn options(self, transparent: bool) -> String {
         let alpha = if transparent { "a" } else { "" };
         match self {
@@ -67,6 +79,19 @@ impl Codec {
     }
 }
 
+/// Cuts the score's sound to the frames, by counting samples. It repeats as the score does.
+fn sound_filter(timeline: &Timeline, fps: f64) -> Option<String> {
+    let conductor = &timeline.runtime.stage.conductor;
+    let lap = conductor.score.sound.as_ref().and(conductor.lap)? as f64;
+    let start = (conductor.position as f64 + timeline.steps_to_first_frame()) % lap;
+    let end = start + (timeline.frames.end - timeline.frames.start) as f64 / fps * STEPS_PER_SECOND;
+    let [lap, start, end] = [lap, start, end].map(|steps| (steps * SAMPLES).round());
+    let repeat = if end > lap { format!(",atrim=end_sample={lap},aloop=loop=-1:size={lap}") } else { String::new() };
+    Some(format!(
+        "aresample=48000,aformat=channel_layouts=mono|stereo,apad{repeat},atrim=start_sample={start}:end_sample={end},asetpts=N/SR/TB"
+    ))
+}
+
 pub fn write(timeline: &mut Timeline, job: &Job, codec: Codec, encoding: Encoding) -> Result<()> {
     let [width, height] = timeline.canvas().size;
     let fps = job.clip.as_ref().context("a video needs a duration")?.fps;
@@ -77,23 +102,25 @@ pub fn write(timeline: &mut Timeline, job: &Job, codec: Codec, encoding: Encodin
         let ground = timeline.runtime.stage.show.settings.background;
         options = options.replace("-vf ", &format!("-vf pad={wider}:{taller}:color={ground},"));
     }
-    let arguments = format!(
-        "-v error -nostdin -xerror -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {fps} -i pipe:0 \
-         -fflags +bitexact -c:v {} {options}",
-        codec.encoder()
-    );
-    log::debug!("ffmpeg {arguments} OUTPUT");
-    let draft = Draft::new(&job.path)?;
-    // Without the prefix, ffmpeg would take a folder such as `a:b` or `-x` for a protocol or an option.
-    let output = OsString::from_iter(["file:".as_ref(), draft.path().as_os_str()]);
+    let raw = format!("-v error -nostdin -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {fps} -i pipe:0");
     let mut command = Command::new("ffmpeg");
-    command.args(arguments.split(' ')).arg(output).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
-    let mut ffmpeg = command.spawn().map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => anyhow!("video needs ffmpeg on the PATH; install it, or write numbered .png frames"),
-        _ => anyhow!("cannot run ffmpeg: {error}"),
-    })?;
-    let (input, complaints) = ffmpeg.stdin.take().zip(ffmpeg.stderr.take()).context("ffmpeg has no pipes")?;
-    let complaints = thread::spawn(move || tail(complaints));
+    command.args(raw.split(' '));
+    let sound = PathBuf::from(&timeline.runtime.stage.show.settings.score.sound);
+    match codec.sound_encoder().zip(sound_filter(timeline, fps)) {
+        Some((encoder, filter)) => command.args(ffmpeg::input(&sound)).args(
+            format!("-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1 -af {filter} -c:a {encoder}").split(' '),
+        ),
+        // It would also stop at a flaw in a sound that plays well enough.
+        None => command.arg("-xerror"),
+    };
+    let draft = Draft::new(&job.path)?;
+    command
+        .args(format!("-fflags +bitexact -c:v {} {options}", codec.encoder()).split(' '))
+        .arg(ffmpeg::url(draft.path()));
+    log::debug!("{command:?}");
+    let started = Running::start(command.stdin(Stdio::piped()).stdout(Stdio::null()), "video");
+    let mut ffmpeg = started.map_err(|error| anyhow!("{error}, or write numbered .png frames"))?.heeded();
+    let input = ffmpeg.child.stdin.take().context("ffmpeg has no pipe")?;
     #[cfg(unix)]
     let input = File::from(std::os::fd::OwnedFd::from(input));
     #[cfg(windows)]
@@ -102,30 +129,13 @@ pub fn write(timeline: &mut Timeline, job: &Job, codec: Codec, encoding: Encodin
     let poured = pipeline::pour(timeline, encoding, input);
     let left_early = poured.as_ref().is_err_and(|error| error.is::<io::Error>());
     if poured.is_err() && !left_early {
-        ffmpeg.kill().and_then(|()| ffmpeg.wait()).ok();
         return poured;
     }
-    let status = ffmpeg.wait()?;
+    let status = ffmpeg.child.wait()?;
     // An interrupt reaches ffmpeg too, which then closes a short file as if all were well.
     timeline.report(0, 0)?;
     if left_early || !status.success() || draft.path().metadata()?.len() == 0 {
-        bail!(
-            "ffmpeg could not write {} ({status}): {}",
-            job.path.display(),
-            complaints.join().unwrap_or_default().trim()
-        );
+        bail!("ffmpeg could not write {} ({status}): {}", job.path.display(), ffmpeg.complaints());
     }
     draft.publish()
-}
-
-/// Reads to the end, so that the writer never blocks, and keeps the last of it.
-fn tail(stream: impl Read) -> String {
-    let mut kept = VecDeque::new();
-    for byte in BufReader::new(stream).bytes().map_while(Result::ok) {
-        if kept.len() == COMPLAINT_BYTES {
-            kept.pop_front();
-        }
-        kept.push_back(byte);
-    }
-    String::from_utf8_lossy(kept.make_contiguous()).into_owned()
 }

@@ -16,10 +16,13 @@ impl PointerId {
     pub const MOUSE: Self = Self(0);
     /// OSC and TUIO pointers count up from here.
     pub const FIRST_REMOTE: Self = Self(1 << 16);
+    /// The pointers of gestures, which are nobody's.
+    pub(crate) const UNSEEN: std::ops::Range<u32> = (1 << 16) - 256..(1 << 16) - 240;
 }
 
 /// One thing that a person did.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Event {
     /// A pointer appears or moves.
     Point {
@@ -38,6 +41,21 @@ pub enum Event {
     TurnPage(i32),
     /// Someone gave the right answer.
     Solve,
+    /// Someone gave a wrong one.
+    Wrong,
+    /// The puzzle is made ready for the next visitor.
+    Reset,
+    /// A microphone heard this. Until the next, drives follow it in place of the score's sound.
+    Hear(Heard),
+}
+
+/// What a sound was like for one step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Heard {
+    /// The whole, the bass, the middle and the treble, each up to 255 for its loudest of late.
+    pub levels: [u8; 4],
+    /// Whether a beat fell in it.
+    pub is_beat: bool,
 }
 
 impl Event {

@@ -51,6 +51,8 @@ struct Slot {
     /// Seconds that it has been pressed.
     held: f32,
     weight: f32,
+    /// For a gesture's pointer, what its push is multiplied by.
+    unseen: Option<f32>,
 }
 
 /// A pointer as the readout, the mark and the puzzle see it, in logical pixels.
@@ -58,7 +60,7 @@ struct Slot {
 pub struct Sighting {
     pub at: [f32; 2],
     pub down: bool,
-    /// False under the autopilot, and while a vortex fades away.
+    /// False for the autopilot and for a gesture, and while a vortex fades away.
     pub live: bool,
     pub weight: f32,
 }
@@ -123,6 +125,7 @@ impl Pointers {
                     slot.weight = 0.0;
                 }
                 slot.owner = Some(id);
+                slot.unseen = None;
                 slot.aim = at;
                 slot.live = true;
                 slot.down = false;
@@ -141,6 +144,12 @@ impl Pointers {
             slot.anchor = at;
             slot.parked = if known.is_some() { 0.0 } else { f32::MAX };
         }
+    }
+
+    /// Moves a gesture's pointer, which is no visitor.
+    pub fn mime(&mut self, id: PointerId, at: [f32; 2], down: bool, strength: f32) {
+        self.point(id, at, down);
+        self.slots.iter_mut().filter(|slot| slot.owner == Some(id)).for_each(|slot| slot.unseen = Some(strength));
     }
 
     pub fn lift(&mut self, id: PointerId) {
@@ -213,16 +222,13 @@ impl Pointers {
     pub fn sightings(&self) -> impl Iterator<Item = Sighting> {
         let others = (0..MAX_POINTERS).filter(|&index| index != self.lead);
         let lead_first = [self.lead].into_iter().chain(others).map(|index| &self.slots[index]);
-        lead_first.filter(|slot| slot.weight > 0.0).map(|&Slot { aim, sink: down, live, weight, .. }| Sighting {
-            at: self.logical(aim),
-            down,
-            live,
-            weight,
+        lead_first.filter(|slot| slot.weight > 0.0).map(|&Slot { aim, sink: down, live, weight, unseen, .. }| {
+            Sighting { at: self.logical(aim), down, live: live && unseen.is_none(), weight }
         })
     }
 
     pub fn live_count(&self) -> usize {
-        self.slots.iter().filter(|slot| slot.live).count()
+        self.slots.iter().filter(|slot| slot.live && slot.unseen.is_none()).count()
     }
 
     /// Fills the kernels' list, and returns its length.
@@ -245,7 +251,7 @@ impl Pointers {
                 wind: slot.velocity.map(|part| part * rules.wind as f32 * slot.weight),
                 swirl: swirl as f32 * slot.weight,
                 radial: radial as f32 * slot.weight,
-                push,
+                push: push * slot.unseen.unwrap_or(1.0),
                 blow: (slot.held / WIND_UP).clamp(stirring * PASSING_BLOW, 1.0),
                 grip: slot.grip,
                 slot: index as u32,

@@ -39,6 +39,11 @@ impl Announcer {
         self.send("/glyphloom/solved", Vec::new());
     }
 
+    /// Sends `/glyphloom/wrong`, without the guess.
+    pub fn wrong(&self) {
+        self.send("/glyphloom/wrong", Vec::new());
+    }
+
     fn send(&self, address: &str, args: Vec<OscType>) {
         let packet = OscPacket::Message(OscMessage { addr: address.into(), args });
         let Ok(datagram) = rosc::encoder::encode(&packet) else { return };

@@ -21,6 +21,8 @@ pub enum Command {
     TurnPage(i32),
     /// Changes to the show of this name.
     Show(String),
+    /// Makes a puzzle ready for the next visitor.
+    Reset,
 }
 
 /// A setting's value as it was sent. Numbers are finite.

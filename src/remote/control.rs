@@ -26,7 +26,9 @@ pub(super) fn interpret(name: &str, args: &[OscType], host: IpAddr) -> Result<Up
         ("page", []) => Command::TurnPage(1),
         ("page", [by]) => Command::TurnPage(number(by)?.round() as i32),
         ("show", [OscType::String(name)]) => Command::Show(name.clone()),
-        ("pointer" | "lift" | "set" | "text" | "page" | "show", _) => return Err(Fault::Arguments),
+        // A button sends 1 when it is pressed, and 0 when it is let go.
+        ("reset", [] | [_]) => Command::Reset,
+        ("pointer" | "lift" | "reset" | "set" | "text" | "page" | "show", _) => return Err(Fault::Arguments),
         _ => setting(&name.strip_prefix("set/").ok_or(Fault::Address)?.replace('/', "."), args)?,
     };
     Ok(Update::Command(command))

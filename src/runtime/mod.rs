@@ -11,7 +11,7 @@ pub mod recording;
 mod search;
 pub mod synthetic;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::Result;
 pub use command::Command;
@@ -21,7 +21,7 @@ pub use search::Search;
 
 use crate::{
     engine::{Backend, Encoding, Engine, State},
-    input::{self, Event},
+    input::{self, Event, PointerId},
     later::Task,
     scene::Viewport,
     show::Show,
@@ -39,8 +39,8 @@ struct Schedule {
 }
 
 impl Schedule {
-    fn due(&self, tick: u64) -> impl Iterator<Item = &Command> {
-        self.commands[self.next..].iter().take_while(move |(at, _)| *at <= tick).map(|(_, command)| command)
+    fn due(&self, tick: u64) -> impl Iterator<Item = &(u64, Command)> {
+        self.commands[self.next..].iter().take_while(move |(at, _)| *at <= tick)
     }
 }
 
@@ -160,6 +160,27 @@ impl Runtime {
         self.schedule = Schedule { commands: all.into(), next: 0 };
     }
 
+    /// Makes the commands of a loop's first lap come round again until some tick. Each lap starts with the pointers
+    /// lifted and the settings as they are now, and stays on one page and one canvas.
+    #[doc(hidden)]
+    pub fn repeat_schedule(&mut self, period: u64, until: u64) {
+        let is_kept =
+            |command: &Command| !matches!(command, Command::RecordedCanvas(_) | Command::Input(Event::TurnPage(_)));
+        let due = std::mem::take(&mut self.schedule).due(period - 1).cloned().collect::<Vec<_>>();
+        let lap: Vec<_> = due.into_iter().filter(|(_, command)| is_kept(command)).collect();
+        let pointer = |(_, command): &(u64, Command)| {
+            if let Command::Input(Event::Point { id, .. }) = command { Some(id.0) } else { None }
+        };
+        let pointers: BTreeSet<u32> = lap.iter().filter_map(pointer).collect();
+        let mut ending: Vec<_> = pointers.into_iter().map(|id| Command::Input(Event::Lift(PointerId(id)))).collect();
+        if lap.iter().any(|(_, command)| matches!(command, Command::Edit(_) | Command::Edits(_))) {
+            ending.push(Command::Show(self.stage.show.clone().into()));
+        }
+        let whole = || lap.iter().cloned().chain(ending.iter().map(|command| (period, command.clone())));
+        let starts = (0..until).step_by(period as usize);
+        self.schedule(starts.flat_map(|start| whole().map(move |(tick, command)| (start + tick, command))));
+    }
+
     fn perform(&mut self, command: Command) -> Result<()> {
         let tick = self.tick();
         match command {
@@ -236,7 +257,7 @@ impl Runtime {
     /// Applies the scheduled commands that are due, for as long as a test allows them.
     fn apply_due(&mut self, allows: impl Fn(&Command) -> bool) -> Result<()> {
         loop {
-            let Some(command) = self.schedule.due(self.tick()).next().filter(|it| allows(it)).cloned() else {
+            let Some((_, command)) = self.schedule.due(self.tick()).next().filter(|(_, it)| allows(it)).cloned() else {
                 return Ok(());
             };
             self.schedule.next += 1;
@@ -247,7 +268,7 @@ impl Runtime {
     /// Whether anything but input is scheduled for now.
     #[doc(hidden)]
     pub fn has_change_due(&self) -> bool {
-        self.schedule.due(self.tick()).any(|command| !matches!(command, Command::Input(_)))
+        self.schedule.due(self.tick()).any(|(_, command)| !matches!(command, Command::Input(_)))
     }
 
     /// Applies the scheduled changes that are due, however slow. Input alone is left for its step.

@@ -13,7 +13,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::recording::{HEADER, VERSION};
 use crate::{
-    input::Event,
+    input::{Event, Heard},
     scene::Viewport,
     secret::Secret,
     show::{
@@ -84,6 +84,11 @@ impl Recorder {
             Event::Lift(id) => self.line(tick, format_args!("lift {}", id.0)),
             Event::Wheel(by) => self.line(tick, format_args!("wheel {by}")),
             Event::TurnPage(by) => self.line(tick, format_args!("page {by}")),
+            Event::Wrong => self.line(tick, format_args!("wrong")),
+            Event::Reset => self.line(tick, format_args!("reset")),
+            Event::Hear(Heard { levels: [level, bass, mid, treble], is_beat }) => {
+                self.line(tick, format_args!("hear {level} {bass} {mid} {treble} {}", u8::from(is_beat)));
+            }
             Event::Solve => self.line(tick, format_args!("solve")),
         }
     }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 
 use super::Command;
 use crate::{
-    input::{Event, PointerId},
+    input::{Event, Heard, PointerId},
     limits,
     scene::Viewport,
     show::{Edit, Show, presets, schema::Fault, value::Value},
@@ -211,7 +211,7 @@ impl Parser<'_> {
 
 /// A command whose arguments are plain words. It is none if the line is not one, and an error if it is past a limit.
 fn parse_plain(command: &str) -> Option<Result<Command>> {
-    let words: Vec<&str> = command.split_whitespace().take(6).collect();
+    let words: Vec<&str> = command.split_whitespace().take(7).collect();
     let number = |word: &str| word.parse::<f32>().ok().filter(|it| it.is_finite());
     let event = match words[..] {
         ["point", id, x, y, state @ ("up" | "down")] => {
@@ -220,6 +220,12 @@ fn parse_plain(command: &str) -> Option<Result<Command>> {
         ["lift", id] => Event::Lift(PointerId(id.parse().ok()?)),
         ["wheel", by] => Event::Wheel(number(by)?),
         ["page", by] => Event::TurnPage(by.parse().ok()?),
+        ["wrong"] => Event::Wrong,
+        ["reset"] => Event::Reset,
+        ["hear", level, bass, mid, treble, beat @ ("0" | "1")] => {
+            let levels = [level.parse().ok()?, bass.parse().ok()?, mid.parse().ok()?, treble.parse().ok()?];
+            Event::Hear(Heard { levels, is_beat: beat == "1" })
+        }
         ["solve"] => Event::Solve,
         ["fade", to, steps] => return Some(Ok(Command::Fade { to: number(to)?, steps: steps.parse().ok()? })),
         ["canvas", width, height, scale] => {

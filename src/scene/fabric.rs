@@ -46,7 +46,7 @@ pub fn pose(settings: &Settings, hanging: &Hanging, cloth: &Cloth, viewport: Vie
     let swells = SWELLS / (wind.gust_length * proportion(&settings.cloth, viewport));
     let wave = |lean: f64, turns: f64| (DVec2::from_angle(lean.to_radians()) * turns).as_vec2().into();
     let growth = match settings.cloth.pins {
-        Pins::Left => [0.65 / size.max_element(), 0.0],
+        Pins::Left => [0.42 / size.max_element(), 0.0],
         _ => [0.0, 0.65 / size.y],
     };
     let roaming = if settings.cloth.pins == Pins::Left { 0.22 } else { 0.12 };
@@ -102,6 +102,9 @@ pub fn finish(settings: &Settings, hanging: &Hanging, tiling: &Tiling, viewport:
     // With more, the brightest folds would turn dark again.
     let linear = linear.min(1.2 * lamp);
 
+    // Ink alone has no cloth round it to explain a highlight, which would look like bleach.
+    let shine = fabric.sheen as f32 * if cloth.colour.0.is_some() { 1.0 } else { 0.2 };
+
     let to_light = toward(light);
     let longest = f64::from(viewport.size[0].max(viewport.size[1]));
     let finest = (longest / f64::from(SHADOW_SIDE - 2 * SHADOW_MARGIN - 2)).max(1.5 * f64::from(tiling.side));
@@ -112,7 +115,7 @@ pub fn finish(settings: &Settings, hanging: &Hanging, tiling: &Tiling, viewport:
         back: channels(Fill(cloth.colour.0.map(|front| fabric.back.0.unwrap_or(front)))),
         linear: (linear * gain).into(),
         square: ((lamp - linear) * gain).into(),
-        sheen: (lamp * hue.lerp(Vec4::ONE, 0.28) * fabric.sheen as f32 * strength).into(),
+        sheen: (lamp * hue.lerp(Vec4::ONE, 0.28) * shine * strength).into(),
         size: tiling.size.map(|side| side as f32),
         quads: tiling.quads,
         side: tiling.side,

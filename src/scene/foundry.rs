@@ -74,7 +74,7 @@ pub struct Casting {
     pub height: f64,
     pub art: u32,
     pub traits: u32,
-    /// Which block it is part of, from 1. The page is 0.
+    /// A number that its block alone has. The page has 0.
     pub block: u32,
     /// For a hidden letter: whether this is what covers it, or what shows when it is revealed.
     pub secret: Option<Side>,
@@ -95,7 +95,7 @@ pub struct Foundry {
     corner: [f64; 2],
     /// Fixed letters never brighten.
     moves: bool,
-    blocks: u32,
+    block: u32,
     art: Vec<Art>,
     is_cut: Vec<bool>,
     looks: HashMap<(u32, u32), Arc<Look>>,
@@ -103,20 +103,23 @@ pub struct Foundry {
     known: HashMap<Figure, Vec<(Variant, Option<u32>)>>,
     missing: Missing,
     pub castings: Vec<Casting>,
+    /// The number of each hidden letter on the page, and what covers it.
+    pub hidden: Vec<(u32, Casting)>,
 }
 
 impl Foundry {
     pub fn new(inking: Inking, corner: [f64; 2], moves: bool) -> Self {
         let (art, is_cut, looks, known, missing, castings) = Default::default();
-        Self { inking, corner, moves, blocks: 0, art, is_cut, looks, known, missing, castings }
+        Self { inking, corner, moves, block: 0, art, is_cut, looks, known, missing, castings, hidden: Vec::new() }
     }
 
     pub fn add_inset(&mut self, inset: &Inset) -> Result<()> {
-        self.blocks += 1;
+        self.block = self.castings.len() as u32 + 1;
         match inset {
             Inset::Passage(passage) => drop(self.add_page(passage, 0, &[])),
             Inset::Picture(picture) => self.add_picture(picture)?,
         }
+        self.block = 0;
         Ok(())
     }
 
@@ -133,7 +136,7 @@ impl Foundry {
             height: size[1],
             art,
             traits: TRAIT_ONE_TILE,
-            block: self.blocks,
+            block: self.block,
             secret: None,
         });
         Ok(())
@@ -169,10 +172,12 @@ impl Foundry {
             let variant = (size.to_bits(), dye, is_halfway);
             let Some(art) = self.letter(sort.figure, sort.text, variant, has_levels) else { return };
             let traits = if has_levels { 0 } else { TRAIT_ONE_TILE | dimming };
-            let mut casting = Casting { at, nudge, height: format.size, art, traits, block: self.blocks, secret: None };
-            let next = hidden.get(hidden.partition_point(|&byte| (byte as usize) < sort.byte));
-            if next.is_some_and(|&byte| (byte as usize) < sort.byte + sort.text.len()) {
+            let mut casting = Casting { at, nudge, height: format.size, art, traits, block: self.block, secret: None };
+            let before = |end: usize| hidden.partition_point(|&byte| (byte as usize) < end) as u32;
+            let numbers = before(sort.byte)..before(sort.byte + sort.text.len());
+            if !numbers.is_empty() {
                 casting.secret = Some(Side::Cover);
+                self.hidden.extend(numbers.map(|number| (number, casting)));
                 let cell = if is_natural { sort.advance } else { f64::from(format.spacing.unit()) * format.size };
                 revealed.push((casting, (cell * scale) as f32));
             }

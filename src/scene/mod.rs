@@ -25,7 +25,7 @@ pub use field::{CellTiles, rules as field_rules};
 pub use lettering::Lettering;
 pub use mark::Mark;
 pub use print::{Print, TILE_REACH};
-pub use sheet::{Sheet, Typesetting};
+pub use sheet::{HiddenLetter, Sheet, Typesetting};
 pub use viewport::{Region, Viewport};
 
 use crate::{

@@ -13,8 +13,6 @@ use crate::{
     show::Show,
 };
 
-/// WCAG's least contrast for large type.
-const LEGIBLE: f32 = 3.0;
 /// For hidden letters, where the palette's colour would not show.
 const HIGHLIGHTS: [Colour; 2] = [Colour::hex(0xffd23c), Colour::hex(0x0038d8)];
 
@@ -51,15 +49,15 @@ impl Source {
 /// A palette's inks are made for its ground. On a cloth where one would not show, the clearest other takes its place.
 fn legible(show: &Show, inks: &[Ink], dye: u32, wanted: Colour) -> Colour {
     let settings = &show.settings;
-    let Some(cloth) = settings.cloth.colour.0.filter(|cloth| wanted.contrast(*cloth) < LEGIBLE) else { return wanted };
-    let ground_and_ink = settings.palette.colours().get(..2).unwrap_or_default();
-    let others = match dyes::ink_of(dye, dyes::level_count(&settings.ink)).map(|number| inks[number]) {
-        Some(Ink::Main) if show.is_from_palette("ink.colour") => ground_and_ink,
-        Some(Ink::Turn(_)) => ground_and_ink,
-        None if show.is_from_palette("secret.colour") => &HIGHLIGHTS,
-        _ => &[],
-    };
-    others.iter().fold(wanted, |best, &other| if other.contrast(cloth) > best.contrast(cloth) { other } else { best })
+    let palette = settings.palette.colours();
+    let (under, others) =
+        settings.cloth.colour.0.map_or((settings.background, palette), |it| (it, palette.get(..2).unwrap_or_default()));
+    match dyes::ink_of(dye, dyes::level_count(&settings.ink)).map(|number| inks[number]) {
+        Some(Ink::Main) if show.is_from_palette("ink.colour") => wanted.legible_on(under, others),
+        Some(Ink::Turn(_)) if !palette.is_empty() => wanted.legible_on(under, others),
+        None if show.is_from_palette("secret.colour") => wanted.legible_on(under, &HIGHLIGHTS),
+        _ => wanted,
+    }
 }
 
 pub fn write(show: &Show, inks: &[Ink], dyes: &[Dye], zones: &[f32], sources: &[Source], paints: &mut Vec<Paint>) {

@@ -143,8 +143,10 @@ impl Passage {
             valign: settings.valign,
             centres_block: false,
             repeat: settings.repeat && !settings.fit,
+            balance: settings.balance && settings.align != settings::Align::Justify,
         };
-        let sizes = settings.least_size * surface.zoom..=settings.greatest_size.max(settings.least_size);
+        let growth = if cloth.proportional { surface.zoom } else { 1.0 };
+        let sizes = settings.least_size * surface.zoom..=settings.greatest_size.max(settings.least_size) * growth;
         let (format, inset) = if settings.fit { format.fitted(words, sizes) } else { (format, [0.0; 2]) };
         let corner = [corner[0] + inset[0], corner[1] + inset[1]];
         let capacity = f64::from(format.measure()) * format.rows() as f64;

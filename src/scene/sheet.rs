@@ -22,7 +22,15 @@ use crate::{
     },
 };
 
+/// Which of the message's letters it is, and its hover zone.
+#[derive(Clone, Copy)]
+pub struct HiddenLetter {
+    pub number: u32,
+    pub zone: u32,
+}
+
 pub struct Sheet {
+    pub hidden: Vec<HiddenLetter>,
     pub glyphs: Vec<Glyph>,
     pub atlas: Arc<Atlas>,
     /// With one, there are no glyphs.
@@ -104,14 +112,19 @@ impl Typesetting {
             Some(_) => Foundry::new(self.inking, [0.0; 2], false),
             None => Foundry::new(self.inking, corner, true),
         };
+        let pictures = |wanted| self.insets.iter().filter(move |inset| matches!(inset, Inset::Picture(_)) == wanted);
+        pictures(true).try_for_each(|inset| foundry.add_inset(inset))?;
         let page = foundry.add_page(&self.main, start, self.hidden_letters());
-        self.insets.iter().try_for_each(|inset| foundry.add_inset(inset))?;
+        pictures(false).try_for_each(|inset| foundry.add_inset(inset))?;
+        let letter =
+            |&(number, casting): &(u32, Casting)| HiddenLetter { number, zone: self.role(&casting) % kernel::ZONES };
+        let hidden = foundry.hidden.iter().map(letter).collect();
         let print = self.tiling.map(|tiling| self.print(tiling, &foundry)).transpose()?;
         let (atlas, glyphs) = match print {
             Some(_) => Default::default(),
             None => foundry.finish(|casting, tile| self.glyph(casting, tile))?,
         };
-        Ok(Sheet { glyphs, atlas, print, plain: page.plain, next: page.next })
+        Ok(Sheet { hidden, glyphs, atlas, print, plain: page.plain, next: page.next })
     }
 
     fn role(&self, casting: &Casting) -> u32 {

@@ -3,11 +3,14 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::{Result, anyhow, ensure};
-use toml::{Table, de::DeTable};
+use toml::{
+    Table,
+    de::{DeTable, DeValue},
+};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    migrate,
+    cues, migrate,
     schema::{self, Fault, Rule},
     settings::Settings,
     value::{Cost, Setting, Value},
@@ -51,9 +54,12 @@ impl Edit {
 
     /// Any path in the value starts from `folder`.
     pub(crate) fn checked(key: &str, mut value: toml::Value, folder: &Path) -> Result<Self, Fault> {
-        for text in strings_in(&mut value) {
-            *text = normalised(key, text, folder);
+        if let Some(setting) = Setting::find(key).filter(|_| ["cue", "drive"].contains(&key)) {
+            let value = (setting.parse)(cues::checked(key, value, folder)?);
+            let value = value.map_err(|error| Fault { key: key.into(), problem: error.message().into() })?;
+            return Ok(Self { setting, value, part: None });
         }
+        normalise(key, &mut value, folder);
         let setting = schema::validate(key, &value)?;
         let fault = |problem: &str| Fault { key: key.into(), problem: problem.into() };
         let is_rectangle = key.ends_with(".box") || key.ends_with(".crop");
@@ -142,7 +148,7 @@ fn checked_table(key: &str, entries: Table, folder: &Path) -> Result<Table, Faul
             toml::Value::Table(inner) if Rule::find(&key).is_some() => checked_table(&key, inner, folder)?.into(),
             mut plain => {
                 Edit::checked(&key, plain.clone(), folder)?;
-                strings_in(&mut plain).for_each(|text| *text = normalised(&key, text, folder));
+                normalise(&key, &mut plain, folder);
                 plain
             }
         };
@@ -178,10 +184,14 @@ fn split_colours(text: &str) -> Vec<&str> {
 /// Whether a setting's text is the path of a file.
 pub fn names_file(key: &str, text: &str) -> bool {
     match key.rsplit('.').next() {
-        Some("file" | "image") => !text.is_empty() && !sources::is_standard_stream(Path::new(text)),
+        Some("file" | "image" | "sound") => !text.is_empty() && !sources::is_standard_stream(Path::new(text)),
         Some("font" | "fallback") => library::file_of(text).is_some(),
         _ => false,
     }
+}
+
+pub(super) fn normalise(key: &str, value: &mut toml::Value, folder: &Path) {
+    strings_in(value).for_each(|text| *text = normalised(key, text, folder));
 }
 
 fn normalised(key: &str, text: &str, folder: &Path) -> String {
@@ -203,7 +213,7 @@ pub fn of_file(source: &str, origin: &str, folder: &Path) -> Result<Vec<Edit>> {
         anyhow!("{origin}:{line}: this is not valid TOML: {}", error.message())
     })?;
     of_table(table, folder)
-        .map_err(|Fault { key, problem }| anyhow!("{origin}:{}: {key}: {problem}", line_of(source, &key)))
+        .map_err(|Fault { key, problem }| anyhow!("{origin}:{}: {key}: {problem}", line_of(source, &key).unwrap_or(1)))
 }
 
 fn of_table(table: Table, folder: &Path) -> Result<Vec<Edit>, Fault> {
@@ -229,14 +239,22 @@ fn are_alternatives(first: &str, second: &str) -> bool {
     is_same_block || ALTERNATIVES.iter().any(|group| group.contains(&first) && group.contains(&second))
 }
 
-fn line_of(source: &str, key: &str) -> usize {
+/// The line of as much of a key as the file has. A number in it counts the tables of a list from 1.
+pub(super) fn line_of(source: &str, key: &str) -> Option<usize> {
     let (document, _) = DeTable::parse_recoverable(source);
-    let mut table = Some(document.get_ref());
-    let mut offset = 0;
-    for name in key.split('.') {
-        let Some((found, value)) = table.and_then(|table| table.get_key_value(name)) else { break };
-        table = value.get_ref().as_table();
-        offset = found.span().start;
+    let mut within = &DeValue::Table(document.into_inner());
+    let (mut offset, mut rest) = (None, key);
+    while !rest.is_empty() {
+        let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
+        let named = |name: &str| within.as_table()?.get_key_value(name).map(|(found, value)| (found.span(), value));
+        let numbered = || within.as_array()?.get(name.parse::<usize>().ok()?.checked_sub(1)?).map(|it| (it.span(), it));
+        let whole = named(rest).map(|found| (found, ""));
+        let Some(((span, value), after)) = whole.or_else(|| Some((named(name).or_else(numbered)?, after))) else {
+            break;
+        };
+        offset = Some(span.start);
+        within = value.get_ref();
+        rest = after;
     }
-    sources::line_at(source, offset)
+    offset.map(|offset| sources::line_at(source, offset))
 }

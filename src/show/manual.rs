@@ -36,14 +36,17 @@ pub fn starter(preset: &str) -> Result<String> {
             file += &format!("\n## {}\n[{table}]\n", rule.description());
         }
         for (name, rule, value) in
-            entries.into_iter().filter(|(name, ..)| !["version", "extends", "blocks"].contains(name))
+            entries.into_iter().filter(|(name, ..)| !["version", "extends", "blocks", "cue", "drive"].contains(name))
         {
             let value = value.unwrap_or(Value::Boolean(false)).to_string().replace('\n', "\n# ");
             file += &format!("\n## {} ({})\n# {name} = {value}\n", rule.description(), rule.allowed());
         }
     }
     file += "\n## More texts and images, each in a box of its own. A block takes the keys of [text] too.\n\
-             ## [blocks.date]\n## words = \"12–18 May\"\n## box = [0.0, 0.85, 0.6, 1.0]\n";
+             ## [blocks.date]\n## words = \"12–18 May\"\n## box = [0.0, 0.85, 0.6, 1.0]\n\
+             \n## Things that happen at a time, and settings that follow a sound or a wave.\n\
+             ## [[cue]]\n## at = \"2s\"\n## do = \"sweep\"\n##\n\
+             ## [[drive]]\n## setting = \"wind.strength\"\n## by = \"sine\"\n## to = 0.006\n";
     Ok(file)
 }
 
@@ -79,6 +82,14 @@ pub fn reference() -> Result<String> {
         page += &format!("\n## [blocks.NAME]\n\n{about}\n\n| Setting | Allowed | Meaning |\n|---|---|---|\n");
         for (name, rule) in block.children().filter(|(name, _)| Rule::find(&format!("text.{name}")).is_none()) {
             page += &format!("| `{name}` | {} | {} |\n", rule.allowed(), rule.description());
+        }
+    }
+    for list in ["cue", "drive"] {
+        let entry = Rule::entry_of(list);
+        page += &format!("\n## [[{list}]]\n\n{}\n\n| Key | Allowed | Meaning |\n|---|---|---|\n", entry.description());
+        for (name, rule) in entry.children() {
+            let allowed = if ["from", "to"].contains(&name) { "a value of the setting".into() } else { rule.allowed() };
+            page += &format!("| `{name}` | {allowed} | {} |\n", rule.description());
         }
     }
     Ok(page)

@@ -41,7 +41,7 @@ fn keep_three_levels(table: &mut Table) {
     let has_own_font = text("font").and_then(Value::as_str).is_some_and(|font| !font.is_empty());
     let is_light = has_own_font || text("bold").and_then(Value::as_bool) == Some(false);
     let extends_a_later_preset =
-        matches!(table.get("extends").and_then(Value::as_str), Some("poem" | "banner" | "flag"));
+        matches!(table.get("extends").and_then(Value::as_str), Some("poem" | "banner" | "flag" | "lyrics"));
     if !is_light
         && !extends_a_later_preset
         && let Some(ink) = table.entry("ink").or_insert(Table::new().into()).as_table_mut()

@@ -3,6 +3,7 @@
 
 mod assets;
 mod blocks;
+pub mod cues;
 mod define;
 pub mod edit;
 pub mod manual;
@@ -11,6 +12,8 @@ pub mod palette;
 pub mod presets;
 pub mod schema;
 pub mod settings;
+pub mod subtitles;
+pub mod time;
 pub mod value;
 mod words;
 
@@ -25,8 +28,8 @@ use assets::Assets;
 pub use blocks::Block;
 pub use edit::Edit;
 use palette::Unpainted;
-use settings::Settings;
-use value::Value;
+use settings::{SETTINGS, Settings};
+use value::{Cost, Value};
 
 use crate::{
     limits,
@@ -145,9 +148,38 @@ impl Show {
         show.loaded(Some(self))
     }
 
+    /// The same show with what some cues have set.
+    pub(crate) fn with_look(&self, edits: &[Edit]) -> Result<Self> {
+        if edits.is_empty() { Ok(self.clone()) } else { self.edited(edits) }
+    }
+
     /// The same show, whose colours a palette may now replace as it would a preset's.
     pub(crate) fn into_preset(self) -> Self {
         Self { unpainted: Unpainted::of(&self.settings), ..self }
+    }
+
+    /// Takes on another show's live settings.
+    pub(crate) fn follow(&mut self, other: &Self) {
+        for setting in SETTINGS.iter().filter(|setting| setting.cost == Cost::Live) {
+            (setting.write)(&mut self.settings, &(setting.read)(&other.settings));
+        }
+        self.unpainted.clone_from(&other.unpainted);
+    }
+
+    /// An error about a setting, with its line if it is in the show's own file.
+    pub(crate) fn blame(&self, key: &str, problem: impl std::fmt::Display) -> anyhow::Error {
+        let source = self
+            .own_file()
+            .filter(|path| !sources::is_standard_stream(path))
+            .and_then(|path| sources::decode(&(self.reader)(path, limits::SHOW_BYTES).ok()?, path).ok());
+        match source.and_then(|source| edit::line_of(&source, key)) {
+            Some(line) => anyhow::anyhow!("{}:{line}: {key}: {problem:#}", self.name.display()),
+            None => anyhow::anyhow!("{key}: {problem:#}"),
+        }
+    }
+
+    fn own_file(&self) -> Option<&Path> {
+        Some(self.name.as_path()).filter(|name| name.to_str().and_then(presets::source).is_none())
     }
 
     /// Whether a colour was mixed from a palette, and not chosen by the user.
@@ -208,6 +240,13 @@ impl Show {
         [&self.settings.text].into_iter().chain(self.blocks.iter().map(|block| &block.text))
     }
 
+    /// What the font library calls the text's font.
+    #[doc(hidden)]
+    pub fn family(&self) -> String {
+        let name = self.assets.family(&self.settings.text.font).ok();
+        name.and_then(|name| Style::plain(&name, false).family()).unwrap_or_default()
+    }
+
     pub(crate) fn plain_face(&self, font: &str, bold: bool) -> Result<Typeface> {
         Typeface::new(Style::plain(&self.assets.family(font).context("font")?, bold))
     }
@@ -236,8 +275,11 @@ impl Show {
     /// Every file that it was made from, standard input included.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let texts = self.texts().map(|text| text.file.as_str()).filter(|file| !file.is_empty());
-        let own = Some(self.name.clone()).filter(|name| name.to_str().and_then(presets::source).is_none());
-        self.assets.paths().chain(texts).map(PathBuf::from).chain(own).collect()
+        let cued = self.settings.cue.iter().filter_map(|cue| cue.get("set")?.as_table()).flatten();
+        let cued = cued.filter_map(|(key, value)| value.as_str().filter(|text| edit::names_file(key, text)));
+        let sound = Some(self.settings.score.sound.as_str()).filter(|sound| !sound.is_empty());
+        let named = self.assets.paths().chain(texts).chain(cued).chain(sound);
+        named.map(Path::new).chain(self.own_file()).map(PathBuf::from).collect()
     }
 }
 

@@ -25,6 +25,16 @@ impl Palette {
     pub fn colours(&self) -> &[Colour] {
         &self.colours[..self.count]
     }
+
+    /// A colour that this one lacks starts from its last.
+    pub fn toward(&self, other: &Self, share: f32) -> Option<Self> {
+        let (last, _) = self.colours().last().zip(other.colours().last())?;
+        let colours = std::array::from_fn(|index| match index < other.count {
+            true => self.colours().get(index).unwrap_or(last).toward(other.colours[index], share),
+            false => Colour::default(),
+        });
+        Some(Self { colours, count: other.count })
+    }
 }
 
 impl TryFrom<Vec<Colour>> for Palette {

@@ -4,8 +4,8 @@ macro_rules! presets {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../assets/presets/", $name, ".toml")))),*] };
 }
 
-const PRESETS: [(&str, &str); 10] =
-    presets!["hero", "banner", "flag", "field", "cloth", "curtain", "swarm", "paper", "poem", "puzzle"];
+const PRESETS: [(&str, &str); 11] =
+    presets!["hero", "banner", "flag", "lyrics", "field", "cloth", "curtain", "swarm", "paper", "poem", "puzzle"];
 /// What format 1 means by a preset that has since been recomposed. They are not listed.
 const CLASSICS: [(&str, &str); 2] = presets!["hero-classic", "paper-classic"];
 

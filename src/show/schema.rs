@@ -9,12 +9,13 @@ use toml::{Table, Value};
 use super::{
     presets,
     settings::{SETTINGS, Settings},
+    time::{self, Time},
     value::Setting,
 };
 use crate::colour::{Colour, Fill};
 
 /// The keys of `[text]` that mean nothing to a block.
-const PAGE_KEYS: [&str; 3] = ["page", "page_time", "turn_time"];
+const PAGE_KEYS: [&str; 4] = ["page", "page_time", "turn_time", "turn"];
 
 pub static SCHEMA: LazyLock<Json> = LazyLock::new(|| {
     let options = schemars::generate::SchemaSettings::draft07().with(|options| options.inline_subschemas = true);
@@ -49,6 +50,11 @@ impl Rule {
     pub fn find(key: &str) -> Option<Self> {
         key.split('.')
             .try_fold(Self::root(), |rule, name| rule.0["properties"].get(name).map(Self).or(rule.any_child()))
+    }
+
+    /// The rule for each table in a list, such as `cue`.
+    pub fn entry_of(list: &str) -> Self {
+        Self(&SCHEMA["properties"][list]["items"])
     }
 
     /// The rule for each entry of a table whose keys the user chooses.
@@ -88,6 +94,8 @@ impl Rule {
     pub fn allowed(self) -> String {
         let (least, greatest) = self.bounds("minimum", "maximum");
         match self.kind() {
+            _ if self.is_time() => time::EXPECTED.into(),
+            "array" if Self(&self.0["items"]).is_section() => "a list of tables".into(),
             "object" => "a table".into(),
             "boolean" => "true or false".into(),
             "integer" if least == greatest => least.to_string(),
@@ -102,8 +110,8 @@ impl Rule {
                 };
                 format!("a list{count}, each {}", Self(&self.0["items"]).allowed())
             }
-            _ if self.0["format"] == "colour" => "a colour, such as \"#39ff14\"".into(),
-            _ if self.0["format"] == "colour-or-none" => "a colour, or \"none\"".into(),
+            _ if self.0["format"] == "colour" => "a colour with no alpha, such as \"#39ff14\"".into(),
+            _ if self.0["format"] == "colour-or-none" => "a colour with no alpha, or \"none\"".into(),
             _ if !self.choices().is_empty() => format!("one of {}", self.choices().join(", ")),
             _ => match (self.0["minLength"].as_u64().unwrap_or(0), self.0["maxLength"].as_u64()) {
                 (_, None) => "text".into(),
@@ -114,12 +122,23 @@ impl Rule {
         }
     }
 
+    fn is_time(self) -> bool {
+        self.0["format"] == "length-of-time"
+    }
+
+    /// The error says what is wrong with a value.
+    pub fn check(self, value: &Value) -> Result<(), String> {
+        let found = || value.to_string().chars().take(40).collect::<String>();
+        if self.accepts(value) { Ok(()) } else { Err(format!("expected {}, found {}", self.allowed(), found())) }
+    }
+
     fn accepts(self, value: &Value) -> bool {
         let within = |amount: f64, least, greatest| {
             let (least, greatest) = self.bounds(least, greatest);
             (least..=greatest).contains(&amount)
         };
         match (self.kind(), value) {
+            _ if self.is_time() => Time::try_from(value.clone()).is_ok(),
             ("number", Value::Integer(_)) if self.0.get("maximum").is_none() => true,
             ("number", Value::Float(number)) if self.0.get("maximum").is_none() => number.is_finite(),
             ("object", Value::Table(_)) => self.any_child().is_some(),
@@ -158,6 +177,10 @@ pub fn nearest<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> &'a str
 }
 
 fn nearest_key(wrong: &str) -> String {
+    let of_the_cloth = wrong.strip_prefix("fabric.").map(|name| format!("cloth.{name}"));
+    if let Some(key) = of_the_cloth.filter(|key| Rule::find(key).is_some()) {
+        return key;
+    }
     let block = wrong.rsplit_once('.').filter(|(table, _)| table.starts_with("blocks."));
     match block.and_then(|(table, name)| Some((table, name, Rule::find(table)?))) {
         Some((table, name, rule)) => format!("{table}.{}", nearest(name, rule.children().map(|(name, _)| name))),
@@ -184,11 +207,10 @@ pub fn flatten(table: Table, prefix: &str) -> Vec<(String, Value)> {
 pub fn validate(key: &str, value: &Value) -> Result<&'static Setting, Fault> {
     let is_part = |setting: &&Setting| key.strip_prefix(setting.key).is_some_and(|rest| rest.starts_with('.'));
     let problem = match (Rule::find(key), Setting::find(key).or(SETTINGS.iter().find(is_part))) {
-        (Some(rule), Some(setting)) if rule.accepts(value) && !key.contains('"') => return Ok(setting),
-        (Some(rule), _) if !key.contains('"') => {
-            let found: String = value.to_string().chars().take(40).collect();
-            format!("expected {}, found {found}", rule.allowed())
-        }
+        (Some(rule), setting) if !key.contains('"') => match (rule.check(value), setting) {
+            (Ok(()), Some(setting)) => return Ok(setting),
+            (problem, _) => problem.err().unwrap_or_else(|| format!("expected {}", rule.allowed())),
+        },
         _ => format!("no such setting; did you mean `{}`?", nearest_key(key)),
     };
     Err(Fault { key: key.into(), problem })

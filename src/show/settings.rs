@@ -5,8 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    cues,
     define::settings,
     palette::{self, Palette},
+    time::Time,
 };
 pub use crate::text::page::{Align, Valign};
 use crate::{
@@ -71,6 +73,26 @@ pub enum Texture {
     Paper,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Turn {
+    #[default]
+    Wipe,
+    Cut,
+    Gather,
+    Drop,
+    BlowAway,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ShowKeys {
+    #[default]
+    Touch,
+    Always,
+    Never,
+}
+
 /// A text or an image in a box of its own, such as `[blocks.date]`. It takes the keys of `[text]` too, except those for
 /// pages. It has `[text]`'s font and paragraph settings unless it sets them, and it fits its box unless it sets a `size`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -104,6 +126,32 @@ settings! {
         /// More texts and images, each under a name of your choice.
         #[schemars(with = "std::collections::BTreeMap<String, Block>")]
         Asset blocks: toml::Table = toml::Table::new();
+        /// The score's cues, each under `[[cue]]`. A show's own replace its preset's.
+        #[schemars(with = "Vec<cues::Cue>")]
+        Asset cue: Vec<toml::Table> = Vec::new();
+        /// The score's drives, each under `[[drive]]`. A show's own replace its preset's.
+        #[schemars(with = "Vec<cues::Drive>")]
+        Layout drive: Vec<toml::Table> = Vec::new();
+    }
+
+    /// The length, sound and tempo that cues, drives and timed words follow.
+    score: Score {
+        /// What `render` lasts by default, and a window repeats. With 0 it is as long as the sound, or the timed words.
+        Layout length: Time = Time::ZERO;
+        /// A sound file, from the show's own folder. It plays in a window, and goes into a video.
+        Asset sound: String = String::new();
+        /// Beats in a minute, which lets times be given in beats and bars. With no sound, it is also the beat.
+        Layout bpm: f64 = 0.0 => [0.0, 400.0];
+        /// Beats in a bar.
+        Layout beats_in_a_bar: u32 = 4 => [1, 32];
+    }
+
+    /// An unseen hand that plays with the cloth while nobody is there.
+    hand: Hand {
+        /// The time between its visits, which is at least 4 s. With 0 it never comes.
+        Live every: Time = Time::ZERO;
+        /// How hard it plays.
+        Live strength: f64 = 0.7 => [0.0, 4.0];
     }
 
     /// The grid of glyphs at the back, and the packets that ride it.
@@ -345,7 +393,7 @@ settings! {
         Live slant: f64 = 32.0 => [-90.0, 90.0];
         /// The strength of small folds, beside the large ones.
         Live ripple: f64 = 0.7 => [0.0, 2.0];
-        /// How far above it the eye stands, in lengths of its longer side. From further off, folds bend the lines more.
+        /// How far above its middle the eye stands, in lengths of its longer side. Away from 0, folds bend the lines more.
         Live viewpoint: f64 = 0.35 => [-1.0, 1.0];
     }
 
@@ -387,7 +435,7 @@ settings! {
     text: Text {
         /// The words themselves. With neither this nor `file`, the cloth shows a built-in text, unless it has blocks.
         Layout words: String = String::new();
-        /// A text file, from the show's own folder.
+        /// A text file, from the show's own folder. SRT, WebVTT and LRC give each line at its time.
         Asset file: String = String::new();
         /// `serif` or `monospace`, which are built in; an installed family, with any style; or a font file. Empty is `monospace`.
         Asset font: String = String::new();
@@ -436,6 +484,8 @@ settings! {
         Layout colour_by: ColourBy = ColourBy::None;
         /// Joins the lines of each paragraph, for prose that was saved with hard line breaks.
         Asset reflow: bool = false;
+        /// Whether a text of up to six lines is broken so that they are about as long as each other.
+        Layout balance: bool = false;
         /// Whether short text repeats to fill the cloth.
         Layout repeat: bool = true;
         /// The page to open at.
@@ -443,7 +493,9 @@ settings! {
         /// Seconds on each page of a long text. With 0, only keys and OSC turn pages.
         Live page_time: f64 = 45.0 => [0.0, 86400.0];
         /// Seconds that a page takes to turn.
-        Live turn_time: f64 = 2.0 => [0.5, 20.0];
+        Live turn_time: f64 = 2.0 => [0.2, 20.0];
+        /// How a page or a timed line gives way to the next. After `drop` or `blow-away`, the next one gathers.
+        Layout turn: Turn = Turn::Wipe;
     }
 
     /// How the cloth's glyphs look, at rest and in motion.
@@ -543,6 +595,21 @@ settings! {
         /// A line that a window shows while a visitor is there and the puzzle is unsolved.
         #[schemars(length(max = 200))]
         Layout hint: String = "A message is hidden here. Hover to find its letters, then type it.".into();
+        /// What comes before the answer that a visitor is typing.
+        #[schemars(length(max = 200))]
+        Layout prompt: String = "›".into();
+        /// The reply to a right answer.
+        #[schemars(length(max = 200))]
+        Layout right: String = "That is the message.".into();
+        /// The reply to a wrong one.
+        #[schemars(length(max = 200))]
+        Layout wrong: String = "That is not the message.".into();
+        /// The size of the hint, the answer, the tray and the keys, in pixels. They are in the text's font and colour.
+        Live size: f64 = 26.0 => [8.0, 96.0];
+        /// Whether the letters that a visitor has found stay in a tray.
+        Live tray: bool = true;
+        /// When keys are on the screen: after a touch, always or never.
+        Layout keys: ShowKeys = ShowKeys::Touch;
         /// The colour of revealed letters.
         Live colour: Colour = Colour::hex(0x00f0ff);
         /// Hover zones across the cloth.

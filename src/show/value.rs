@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize, de::IntoDeserializer};
 
 use super::{
     palette::Palette,
-    settings::{Align, Blend, ColourBy, Kind, Pins, SETTINGS, Settings, Spacing, Texture, Valign},
+    settings::{Align, Blend, ColourBy, Kind, Pins, SETTINGS, Settings, ShowKeys, Spacing, Texture, Turn, Valign},
+    time::Time,
 };
 use crate::{
     colour::{Colour, Fill},
@@ -40,6 +41,25 @@ pub enum Value {
     Texts(Arc<[String]>),
     /// A table whose keys the user chooses.
     Table(Arc<toml::Table>),
+    Tables(Arc<[toml::Table]>),
+    Time(Time),
+}
+
+impl Value {
+    /// The value a share of the way to another. It is none for values that have nothing between them.
+    pub fn toward(&self, other: &Self, share: f64) -> Option<Self> {
+        let mix = |from: f64, to: f64| (from + (to - from) * share).clamp(from.min(to), from.max(to));
+        Some(match (self, other) {
+            (Self::Number(from), Self::Number(to)) => Self::Number(mix(*from, *to)),
+            (Self::Whole(from), Self::Whole(to)) => Self::Whole(mix((*from).into(), (*to).into()).round() as u32),
+            (Self::Colour(from), Self::Colour(to)) => Self::Colour(from.toward(*to, share as f32)),
+            (Self::Fill(Fill(from)), Self::Fill(Fill(to))) => {
+                Self::Fill(Fill(Some((*from)?.toward((*to)?, share as f32))))
+            }
+            (Self::Palette(from), Self::Palette(to)) => Self::Palette(from.toward(to, share as f32)?),
+            _ => return None,
+        })
+    }
 }
 
 pub struct Setting {
@@ -106,6 +126,10 @@ held! {
     Vec<u32> as Wholes: |it: &Vec<u32>| it.as_slice().into(), |it: &Arc<[u32]>| it.to_vec();
     Vec<String> as Texts: |it: &Vec<String>| it.as_slice().into(), |it: &Arc<[String]>| it.to_vec();
     toml::Table as Table: |it: &toml::Table| Arc::new(it.clone()), |it: &Arc<toml::Table>| (**it).clone();
+    Vec<toml::Table> as Tables: |it: &Vec<toml::Table>| it.as_slice().into(), |it: &Arc<[toml::Table]>| it.to_vec();
+    Time as Time: Clone::clone, Clone::clone;
+    Turn as Text: name_of, choice_named;
+    ShowKeys as Text: name_of, choice_named;
     Valign as Text: name_of, choice_named;
     Spacing as Text: name_of, choice_named;
     ColourBy as Text: name_of, choice_named;

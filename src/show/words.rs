@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::settings::Text;
+use super::{settings::Text, subtitles};
 use crate::{
     limits, secret,
     sources::{self, Reader},
@@ -25,6 +25,10 @@ pub fn load(settings: &Text, table: &str, seal: &str, reader: &Reader) -> Result
         (true, false) => (settings.words.clone(), format!("{table}.words")),
         (false, _) => (sources::decode(&reader(path, limits::TEXT_BYTES)?, path)?, sources::input_name(path)),
     };
+    // Timed words are tidied a line at a time, and an error in them must name the line of the file.
+    if table == "text" && subtitles::parse(&raw, &origin)?.is_some() {
+        return Ok(raw);
+    }
     let plain = text::without_escapes(&raw);
     // A message may have been hidden in a text while its colour codes still counted as words.
     let is_sealed_with_codes = plain.len() < raw.len()

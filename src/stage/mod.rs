@@ -4,21 +4,30 @@
 mod bookmarks;
 mod change;
 mod clock;
+mod conductor;
 mod frame;
+mod gestures;
 mod lattice;
 mod pages;
 pub mod phantom;
 mod phases;
 mod puzzle;
 mod readout;
+mod tracks;
+mod transit;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use bookmarks::Bookmarks;
+use bytemuck::Zeroable;
 pub use change::Prepared;
+use change::Wardrobe;
 pub use clock::Clock;
+use conductor::Conductor;
 pub use frame::{Frame, Layer};
+use gestures::Arena;
+use glam::DVec2;
 pub use lattice::Lattice;
 use pages::{Circumstances, Pages};
 use phantom::Phantom;
@@ -28,11 +37,13 @@ use puzzle::Puzzle;
 use crate::{
     colour::Colour,
     input::{Event, MAX_POINTERS, Pointers},
-    kernel::{self, Cloth, Miss, Params, Stamp},
+    kernel::{self, Cloth, Miss, Stamp},
     later::Task,
     scene::{Hanging, Scene, Sheet, Viewport, dyes, paints, single},
+    score::Score,
     show::{
         Edit, Show,
+        cues::Occasion,
         settings::{Blend, Settings},
     },
 };
@@ -62,7 +73,11 @@ struct Fade {
 
 #[derive(Clone)]
 pub struct Stage {
+    /// As the user has it, and with all that its score has done to it.
     pub show: Show,
+    pub playing: Show,
+    pub conductor: Conductor,
+    wardrobe: Wardrobe,
     pub scene: Arc<Scene>,
     pub clock: Clock,
     pub pointers: Pointers,
@@ -81,12 +96,22 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(show: Show, viewport: Viewport, setup: Setup) -> Result<Self> {
-        let scene = Arc::new(Scene::new(&show, viewport, None)?);
-        let first_page = Bookmarks::default().opening(&show, None).goal;
+        let mut conductor =
+            Conductor::new(Score::new(&show, viewport)?.into(), &show, &setup.clock, setup.clock.steps());
+        let mut playing = show.with_look(&conductor.look.edits())?;
+        conductor.write(&mut playing);
+        let scene = Arc::new(Scene::new(&playing, viewport, None)?);
+        let first_page = Bookmarks::default().opening(&playing, None).goal;
+        let mut wardrobe = Wardrobe::default();
+        wardrobe.worn = conductor.look.clone();
         let mut stage = Self {
             pages: scene.typesetting.as_ref().map(|it| Pages::open(it, first_page)).transpose()?,
             pointers: Pointers::new(autopilot(&show.settings, viewport, &setup.clock)),
+            puzzle: Puzzle::new(&show, setup.reveal),
             show,
+            playing,
+            conductor,
+            wardrobe,
             scene,
             clock: setup.clock,
             last_tick: setup.last_tick.unwrap_or(u64::MAX),
@@ -94,7 +119,6 @@ impl Stage {
             phases: Phases::default(),
             bookmarks: Bookmarks::default(),
             phantom: Phantom::default(),
-            puzzle: Puzzle::new(setup.reveal),
             physics: None,
             restless: 0,
             frame: Frame::default(),
@@ -110,7 +134,7 @@ impl Stage {
     }
 
     fn configure_pointers(&mut self) {
-        let settings = &self.show.settings;
+        let settings = &self.playing.settings;
         let hover_time = if self.show.secret.is_some() { settings.secret.hover_time } else { 0.0 };
         self.pointers.configure(&settings.pointer, single(self.scene.viewport.area), hover_time);
     }
@@ -119,6 +143,10 @@ impl Stage {
     pub fn edit(&mut self, edit: &Edit) {
         debug_assert!(edit.is_live());
         self.show.write(edit);
+        self.playing.write(edit);
+        self.conductor.tracks.overrule(edit);
+        self.conductor.tracks.rebase(&self.show);
+        self.conductor.write(&mut self.playing);
         self.configure_pointers();
     }
 
@@ -126,11 +154,27 @@ impl Stage {
         match event {
             Event::Point { id, at, down } => self.pointers.point(id, at, down),
             Event::Lift(id) => self.pointers.lift(id),
-            Event::Wheel(by) => self.phantom.turn_wheel(by, &self.show.settings.mark),
+            Event::Wheel(by) => self.phantom.turn_wheel(by, &self.playing.settings.mark),
             Event::TurnPage(by) => self.pages.iter_mut().for_each(|pages| pages.turn(by)),
-            Event::Solve if self.show.secret.is_some() => self.puzzle.solve(),
-            Event::Solve => {}
+            Event::Hear(heard) => self.conductor.hear(heard),
+            Event::Solve | Event::Wrong | Event::Reset if self.show.secret.is_none() => {}
+            Event::Solve => {
+                if !self.puzzle.is_solved() {
+                    self.notice(Occasion::Solved);
+                }
+                self.puzzle.solve();
+            }
+            Event::Wrong => self.notice(Occasion::Wrong),
+            Event::Reset => {
+                self.puzzle.reset();
+                self.conductor.reset();
+            }
         }
+    }
+
+    fn notice(&mut self, occasion: Occasion) {
+        self.conductor.notice(occasion);
+        self.wardrobe.is_stocked = false;
     }
 
     /// Goes to a brightness over some steps, or at once.
@@ -148,15 +192,17 @@ impl Stage {
     pub fn is_ready(&self) -> bool {
         let solved_mark = self.scene.solved_mark.as_ref().filter(|_| self.phantom.changes_next());
         solved_mark.is_none_or(|mark| mark.part.is_done())
-            && self.pages.as_ref().is_none_or(|pages| pages.is_ready(&self.show.settings.text))
+            && self.has_needed_look()
+            && self.pages.as_ref().is_none_or(|pages| pages.is_ready(&self.playing.settings.text))
     }
 
     /// Makes what the next step needs, on this thread.
     pub fn get_ready(&mut self) {
+        self.make_needed_look();
         if let Some(mark) = self.scene.solved_mark.as_ref().filter(|_| self.phantom.changes_next()) {
             mark.part.make_now();
         }
-        let pages = self.pages.as_mut().filter(|pages| !pages.is_ready(&self.show.settings.text));
+        let pages = self.pages.as_mut().filter(|pages| !pages.is_ready(&self.playing.settings.text));
         if let Some(page) = pages.and_then(Pages::upcoming) {
             page.make_now();
         }
@@ -167,7 +213,7 @@ impl Stage {
         let paints = self.next_sheet().and_then(|sheet| sheet.print.as_ref()).map_or(0, |print| print.sources.len());
         self.frame.paints.reserve(paints.saturating_sub(self.frame.paints.len()));
         let page = self.pages.as_mut().and_then(|pages| pages.upcoming()?.task());
-        page.or_else(|| self.scene.solved_mark.as_ref()?.part.task())
+        page.or_else(|| self.next_look_task()).or_else(|| self.scene.solved_mark.as_ref()?.part.task())
     }
 
     pub fn next_sheet(&self) -> Option<&Sheet> {
@@ -176,10 +222,16 @@ impl Stage {
 
     /// Moves on by one tick, and returns the step for an engine to take. The stage must be ready.
     pub fn step(&mut self) -> &Frame {
-        let (settings, hanging) = (&self.show.settings, self.hanging());
+        self.conduct();
+        let (settings, hanging) = (&self.playing.settings, self.hanging());
         self.pointers.step(autopilot(settings, self.scene.viewport, &self.clock));
         if let Some(hanging) = hanging.filter(|_| self.show.secret.is_some()) {
-            self.puzzle.step(&settings.secret, &hanging, &self.pointers);
+            let was_solved = self.puzzle.is_solved();
+            let hidden = self.pages.as_ref().map_or(&[][..], |pages| &pages.page.sheet.hidden);
+            self.puzzle.step(&settings.secret, &hanging, &self.pointers, hidden);
+            if was_solved && !self.puzzle.is_solved() {
+                self.conductor.reset();
+            }
         }
         let centre = self.centre();
         self.phantom.step(&self.scene, centre, &self.pointers, self.puzzle.is_solved());
@@ -199,6 +251,25 @@ impl Stage {
         &self.frame
     }
 
+    /// Brings the score to the tick that this step leads to.
+    fn conduct(&mut self) {
+        let (next, has_visitor) = (Clock { tick: self.clock.tick + 1, ..self.clock }, self.pointers.live_count() > 0);
+        self.conductor.step(&next, has_visitor, self.show.settings.seed);
+        self.change_look();
+        if self.conductor.write(&mut self.playing) {
+            self.conductor.has_changed = true;
+            self.configure_pointers();
+        }
+        let pages_to_turn = std::mem::take(&mut self.conductor.pages_to_turn);
+        self.pages.iter_mut().filter(|_| pages_to_turn > 0).for_each(|pages| pages.turn(pages_to_turn));
+
+        let canvas = DVec2::from(self.scene.viewport.area);
+        let (centre, size) = self.hanging().map_or((canvas / 2.0, canvas), |it| (it.centre().into(), it.size().into()));
+        let is_welcome = self.conductor.is_alone();
+        self.conductor.gestures.visit(&self.playing.settings, &next, is_welcome, &mut self.pointers);
+        self.conductor.gestures.step(Arena { centre, size, canvas }, &mut self.pointers);
+    }
+
     /// Decides whether the cloth needs this step.
     fn notice_disturbance(&mut self) {
         let cloth = Cloth { gust_phase: 0.0, ..self.frame.params.cloth };
@@ -212,7 +283,7 @@ impl Stage {
     /// The picture `between` of the way from the previous step to the latest.
     pub fn frame(&mut self, between: f32) -> &Frame {
         self.write_params();
-        let (settings, scene, centre) = (&self.show.settings, &*self.scene, self.centre());
+        let (settings, scene, centre) = (&self.playing.settings, &*self.scene, self.centre());
         let (frame, brightness) = (&mut self.frame, self.fade.level);
         frame.background = settings.background;
         frame.brightness = brightness;
@@ -236,14 +307,19 @@ impl Stage {
             let coats = self.phantom.coats(settings, scene.viewport, centre, pulse, brightness);
             frame.add_stamps("mark", &mark.atlas, |stamps| stamps.extend(coats));
         }
-        if let Some(pages) = &self.pages {
-            let Params { cloth, finish, ink, .. } = &mut frame.params;
-            (ink.veil, ink.veil_slope) = pages.veil(cloth.grid.map(|side| side as f32));
+        if let Some((pages, hanging)) = self.pages.as_ref().zip(scene.hanging(settings)) {
+            let params = &mut frame.params;
+            (params.ink.veil, params.ink.veil_slope) = (1.0, [0.0; 2]);
+            params.finish.veil = 1.0;
+            params.finish.brightness = brightness;
+            params.flight = Zeroable::zeroed();
+            let [of_cloth, of_page] = self.conductor.transits(between);
+            for transit in [pages.transit(&settings.text), of_page, of_cloth].into_iter().flatten() {
+                transit.write(&hanging, scene.viewport.area.into(), settings.is_motion_reduced(), params);
+            }
             if let Some(print) = &pages.page.sheet.print {
-                (finish.veil, finish.veil_slope) = pages.veil(finish.size);
-                finish.brightness = brightness;
                 paints::write(
-                    &self.show,
+                    &self.playing,
                     &scene.inks,
                     &frame.dyes,
                     &self.puzzle.zones,
@@ -264,9 +340,12 @@ impl Stage {
 
     fn write_params(&mut self) {
         let Frame { params, lattice, .. } = &mut self.frame;
-        self.scene.write_params(&self.show.settings, params);
-        self.phases.write(&self.show.settings, &self.clock, params, lattice);
-        params.pointer_count = self.pointers.write(&mut params.pointers, self.show.settings.cloth.kind);
+        self.scene.write_params(&self.playing.settings, params);
+        self.phases.write(&self.playing.settings, &self.clock, params, lattice);
+        if let Some(hanging) = self.scene.hanging(&self.playing.settings) {
+            self.conductor.gestures.write_gust(hanging.size().into(), &mut params.cloth);
+        }
+        params.pointer_count = self.pointers.write(&mut params.pointers, self.playing.settings.cloth.kind);
     }
 
     /// Takes a share of each particle's miss off the pictures from now on, so that a loop closes.
@@ -282,12 +361,12 @@ impl Stage {
 
     /// The cloth at rest, where it is now.
     pub fn hanging(&self) -> Option<Hanging> {
-        self.scene.hanging(&self.show.settings)
+        self.scene.hanging(&self.playing.settings)
     }
 
     /// Where the mark rests on the cloth, or else on the canvas, in logical pixels.
     fn centre(&self) -> [f64; 2] {
-        let (canvas, mark) = (self.scene.viewport.area, &self.show.settings.mark);
+        let (canvas, mark) = (self.scene.viewport.area, &self.playing.settings.mark);
         let (middle, size) =
             self.hanging().map_or((canvas.map(|side| side / 2.0), canvas), |it| (it.centre(), it.size()));
         [middle[0] + (mark.x - 0.5) * size[0], middle[1] + (mark.y - 0.5) * size[1]]
@@ -295,12 +374,18 @@ impl Stage {
 
     /// Whether the next picture will be the same as the last, so that there is no need to draw it.
     pub fn is_still(&self) -> bool {
-        let is_breathing = self.scene.mark.is_some() && !self.show.settings.is_motion_reduced();
+        let is_breathing = self.scene.mark.is_some() && !self.playing.settings.is_motion_reduced();
         let is_changing = self.pages.as_ref().is_some_and(Pages::is_turning)
+            || self.conductor.is_busy()
             || self.puzzle.is_changing()
             || self.phantom.is_changing()
             || self.fade.level != self.fade.goal;
         !(self.scene.cells.is_some() || self.frame.cloth_moves || is_breathing || is_changing)
+    }
+
+    /// Whether each hidden letter has been found since the puzzle was last ready for a visitor.
+    pub fn found(&self) -> &[bool] {
+        &self.puzzle.found
     }
 
     pub fn is_solved(&self) -> bool {

@@ -1,19 +1,21 @@
-//! Which page the cloth shows. A turn sweeps the old words away from the top, then sweeps the new ones in.
+//! Which page the cloth shows. In a turn the old words leave, and then the new ones come.
 //! The next page is set ahead of time, so a step only swaps it in.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::transit::Transit;
 use crate::{
     later::Later,
     scene::{Sheet, Typesetting},
-    show::{STEPS_PER_SECOND, settings},
+    score::{DOWNWIND, Passing},
+    show::{
+        STEPS_PER_SECOND,
+        settings::{self, Turn},
+    },
 };
 
-/// The width of the sweep's soft edge, and how much of its direction is across, as shares of the page.
-const SOFTNESS: f32 = 0.5;
-const SLANT: f32 = 0.25;
 /// The most pages that one turn passes, which bounds its work.
 const LONGEST_TURN: usize = 100;
 
@@ -150,7 +152,7 @@ impl Pages {
     }
 
     fn pace(settings: &settings::Text) -> f32 {
-        (2.0 / (settings.turn_time * STEPS_PER_SECOND)) as f32
+        if settings.turn == Turn::Cut { 0.75 } else { (2.0 / (settings.turn_time * STEPS_PER_SECOND)) as f32 }
     }
 
     fn swaps_next(&self, settings: &settings::Text) -> bool {
@@ -190,13 +192,15 @@ impl Pages {
         }
     }
 
-    /// How much of the page shows at its corner, and the slope of that over a page of some size.
-    pub fn veil(&self, size: [f32; 2]) -> (f32, [f32; 2]) {
-        let (offset, slope) = match self.sweep {
-            None => (SOFTNESS, 0.0),
-            Some(leaving) if leaving < 1.0 => (SOFTNESS - leaving * (1.0 + SOFTNESS), 1.0),
-            Some(coming) => ((coming - 1.0) * (1.0 + SOFTNESS), -1.0),
+    pub fn transit(&self, settings: &settings::Text) -> Option<Transit> {
+        let sweep = f64::from(self.sweep.filter(|_| settings.turn != Turn::Cut)?);
+        let passing = Passing {
+            style: settings.turn,
+            is_entrance: sweep >= 1.0,
+            is_of_page: true,
+            direction: DOWNWIND,
+            steps: 0.0,
         };
-        (offset / SOFTNESS, [SLANT / size[0], (1.0 - SLANT) / size[1]].map(|term| slope * term / SOFTNESS))
+        Some(Transit { passing, share: sweep.fract() })
     }
 }

@@ -62,7 +62,7 @@ impl Phases {
         lattice.place(&mut params.flow, places, settings.seed);
         params.flow.rotation = self.rotation.cycle(noise.rotation / TAU, |rate| clock.slow_phase(rate)) as f32;
 
-        let gusts = wind.gust_speed / wind.gust_length;
+        let gusts = if settings.is_motion_reduced() { 0.0 } else { wind.gust_speed / wind.gust_length };
         params.cloth.gust_phase = self.gusts.cycle(gusts, |rate| clock.phase(rate)) as f32;
         let ripples = gusts * RIPPLE_PACE;
         params.fabric.phases = [params.cloth.gust_phase, self.ripples.cycle(ripples, |rate| clock.phase(rate)) as f32];

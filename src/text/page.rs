@@ -16,6 +16,8 @@ use super::{
 
 /// The most of a line's height that its letters fill, in ems. Any more leading lies only between lines.
 const LINE_BOX: f64 = 1.2;
+/// More lines than this are a paragraph, whose last may be short.
+const MOST_BALANCED: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -75,6 +77,7 @@ pub struct Format {
     /// Whether a text of one page hangs in the middle as a block, however its lines are aligned.
     pub centres_block: bool,
     pub repeat: bool,
+    pub balance: bool,
 }
 
 /// A figure on a page.
@@ -151,6 +154,21 @@ impl Format {
         }
     }
 
+    /// As many lines of a whole text, in the shortest measure that holds them.
+    fn balanced(&self, setter: &mut Setter, text: &str, mut lines: Vec<Line>) -> Vec<Line> {
+        let (mut too_short, mut enough) = (0.0, self.measure());
+        for _ in 0..8 {
+            let measure = (too_short + enough) / 2.0;
+            let shorter: Vec<Line> = Lines::new(setter, text, 0, measure).take(lines.len() + 1).collect();
+            if shorter.len() == lines.len() && shorter.iter().all(|line| !line.splits_word) {
+                (enough, lines) = (measure, shorter);
+            } else {
+                too_short = measure;
+            }
+        }
+        lines
+    }
+
     /// The text as many times as fill the box, and its lines.
     fn repeated(&self, setter: &mut Setter, text: &str, line_count: usize) -> (String, Vec<Line>) {
         let (gap, copies) = if text.contains('\n') {
@@ -181,6 +199,8 @@ impl Format {
         let (source, mut lines) = if self.repeat && is_whole && (lines.len() < self.rows() || self.rows() == 1) {
             let (source, lines) = self.repeated(&mut setter, text, lines.len());
             (Cow::Owned(source), lines)
+        } else if self.balance && is_whole && (2..=MOST_BALANCED).contains(&lines.len()) {
+            (Cow::Borrowed(text), self.balanced(&mut setter, text, lines))
         } else {
             (Cow::Borrowed(text), lines)
         };

@@ -40,6 +40,14 @@ impl Style {
     pub fn plain(font: &str, bold: bool) -> Self {
         Self { fonts: vec![font.into()], weight: if bold { 700 } else { 400 }, ..Self::default() }
     }
+
+    /// What the font library calls the main font.
+    pub fn family(&self) -> Option<String> {
+        let mut library = library();
+        let (id, _) =
+            naming::find(&mut library, self.fonts.first()?, Cut { weight: self.weight, italic: self.italic }).ok()?;
+        Some(library.system.db().face(id)?.families.first()?.0.clone())
+    }
 }
 
 #[derive(Clone)]

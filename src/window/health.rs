@@ -38,6 +38,7 @@ pub struct Status {
     pub tick: u64,
     pub page: Option<usize>,
     pub solved: bool,
+    pub sound_lead_ms: f64,
     pub windows: usize,
     pub width: u32,
     pub height: u32,
@@ -110,8 +111,8 @@ impl Health {
         }
     }
 
-    pub fn solved(&self) {
-        self.announcer.iter().for_each(Announcer::solved);
+    pub fn announce(&self, news: fn(&Announcer)) {
+        self.announcer.iter().for_each(news);
     }
 
     pub fn snapshot_due(&mut self, now: Instant) -> Option<PathBuf> {

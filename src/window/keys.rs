@@ -27,6 +27,16 @@ const VERDICT_STAYS: Duration = Duration::from_secs(3);
 const LONGEST_ANSWER: usize = 2000;
 /// How many of an answer's last characters the prompt shows.
 const SHOWN: usize = 120;
+/// Two of the keys on the screen.
+pub const RUB_OUT: &str = "⌫";
+pub const ENTER: &str = "⏎";
+
+#[derive(Debug, PartialEq)]
+pub enum Typed {
+    Nothing,
+    Answer(String),
+    Verdict { is_right: bool },
+}
 
 #[derive(Debug, PartialEq)]
 pub enum Action {
@@ -48,7 +58,7 @@ pub struct Keys {
     answer: String,
     /// What an input method is still composing.
     composing: String,
-    verdict: &'static str,
+    was_right: Option<bool>,
     expires: Option<Instant>,
 }
 
@@ -66,17 +76,22 @@ impl Keys {
         let answering = !self.answer.is_empty();
         match (&event.logical_key, event.text.as_deref()) {
             _ if chord => return None,
-            (Key::Named(NamedKey::Enter), _) if answering => {
-                return Some(Action::Guess(std::mem::take(&mut self.answer)));
-            }
+            (Key::Named(NamedKey::Enter), _) if answering => return self.tap(ENTER),
             (Key::Named(NamedKey::Escape), _) if answering => self.answer.clear(),
-            (Key::Named(NamedKey::Backspace), _) => {
-                self.answer.truncate(self.answer.grapheme_indices(true).next_back().map_or(0, |(at, _)| at));
-            }
+            (Key::Named(NamedKey::Backspace), _) => return self.tap(RUB_OUT),
             (Key::Named(NamedKey::Space), _) if answering => self.add(" "),
             (Key::Character(_), Some(text)) if puzzle => self.add(text),
             _ if kiosk || event.repeat => {}
             (key, _) => return command(key, &letter),
+        }
+        None
+    }
+
+    pub fn tap(&mut self, key: &str) -> Option<Action> {
+        match key {
+            ENTER => return Some(std::mem::take(&mut self.answer)).filter(|it| !it.is_empty()).map(Action::Guess),
+            RUB_OUT => self.answer.truncate(self.answer.grapheme_indices(true).next_back().map_or(0, |(at, _)| at)),
+            letter => self.add(letter),
         }
         None
     }
@@ -97,27 +112,26 @@ impl Keys {
     fn add(&mut self, text: &str) {
         self.answer
             .extend(text.chars().filter(|it| !it.is_control()).take(LONGEST_ANSWER.saturating_sub(self.answer.len())));
-        self.verdict = "";
+        self.was_right = None;
         self.expires = Some(Instant::now() + ANSWER_STAYS);
     }
 
-    pub fn announce(&mut self, verdict: &'static str) {
-        self.verdict = verdict;
+    pub fn announce(&mut self, is_right: bool) {
+        self.was_right = Some(is_right);
         self.expires = Some(Instant::now() + VERDICT_STAYS);
     }
 
-    /// What the prompt shows, which is nothing until someone types.
-    pub fn prompt(&mut self, now: Instant) -> String {
+    pub fn typed(&mut self, now: Instant) -> Typed {
         if self.expires.take_if(|expires| *expires <= now).is_some() {
             self.answer.clear();
             self.composing.clear();
-            self.verdict = "";
+            self.was_right = None;
         }
         if self.answer.is_empty() && self.composing.is_empty() {
-            return self.verdict.into();
+            return self.was_right.map_or(Typed::Nothing, |is_right| Typed::Verdict { is_right });
         }
         let start = self.answer.char_indices().rev().nth(SHOWN).map_or(0, |(at, _)| at);
-        format!("› {}{}_", &self.answer[start..], self.composing)
+        Typed::Answer([&self.answer[start..], &self.composing].concat())
     }
 }
 
@@ -145,9 +159,9 @@ mod tests {
     fn an_input_method_composes_then_commits() {
         let (mut keys, now) = (Keys::default(), Instant::now());
         keys.compose(&Ime::Preedit("いと".into(), None));
-        assert_eq!(keys.prompt(now), "› いと_");
+        assert_eq!(keys.typed(now), Typed::Answer("いと".into()));
         keys.compose(&Ime::Commit("糸".into()));
-        assert_eq!(keys.prompt(now), "› 糸_");
-        assert_eq!(keys.prompt(now + 2 * ANSWER_STAYS), "");
+        assert_eq!(keys.typed(now), Typed::Answer("糸".into()));
+        assert_eq!(keys.typed(now + 2 * ANSWER_STAYS), Typed::Nothing);
     }
 }

@@ -7,14 +7,17 @@ mod health;
 #[cfg(target_os = "linux")]
 mod hotplug;
 mod keys;
+mod microphone;
 mod monitors;
 mod output;
 mod overlay;
 mod plan;
 mod present;
 mod renderer;
+mod room;
 mod screens;
 mod screenshots;
+mod speaker;
 mod supervisor;
 mod take;
 mod test_pattern;
@@ -54,11 +57,18 @@ pub struct Options {
     pub max_fps: Option<f64>,
     pub test_pattern: bool,
     pub kiosk: bool,
-    pub osc: Option<SocketAddr>,
-    pub tuio: Option<SocketAddr>,
+    pub mute: bool,
+    pub senses: Senses,
     pub reporting: Reporting,
     pub drill: bool,
     pub soak: Option<Duration>,
+}
+
+/// What a window listens to, beside its own mouse, touches and keys.
+pub struct Senses {
+    pub osc: Option<SocketAddr>,
+    pub tuio: Option<SocketAddr>,
+    pub microphone: Option<String>,
 }
 
 /// What other threads tell the frame loop.

@@ -52,6 +52,7 @@ fn the_manual_is_true() {
     for page in pages.chain([root.join("README.md")]) {
         let (text, desktop) = (fs::read_to_string(&page).unwrap(), Desktop::x11());
         desktop.folder.write("poem.txt", include_str!("../../assets/text.txt"));
+        desktop.folder.write("song.lrc", "[00:00.20]A short song\n[00:00.50]");
         desktop.folder.write("logo.svg", include_str!("../data/version-2/logo.svg"));
         for link in text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
             assert!(link.starts_with("http") || page.parent().unwrap().join(link).exists(), "{page:?} links to {link}");

@@ -354,3 +354,44 @@ fn a_print_takes_memory_for_its_edges_and_a_fabric_past_the_limit_is_refused() {
     let vast = "check banner --set cloth.width=2 --set cloth.height=2 --size 32768x32768";
     Folder::new().fails(vast, 1, &["fabric", "limit"]);
 }
+
+#[test]
+fn reduced_motion_stills_it() {
+    let mut flag = player("cpu", "flag reduced_motion=true", SIZE);
+    let first = Image::of(&mut flag);
+    flag.run(30).unwrap();
+    assert!(Image::of(&mut flag) == first);
+}
+
+#[test]
+fn the_words_show_over_a_picture_and_on_any_palette() {
+    let folder = Folder::new();
+    folder.write(
+        "photo.svg",
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 9'><rect width='16' height='9'/></svg>",
+    );
+    let covered =
+        show("banner blocks.photo.box=[0,0,1,1]").set("blocks.photo.image", folder.path("photo.svg").to_str().unwrap());
+    let mut covered = Player::new(covered.unwrap(), Viewport::new(800, 450).unwrap(), Backend::Cpu).unwrap();
+    assert!(Image::of(&mut covered).places(|pixel| pixel[1] > 180).len() > 5000);
+    for pale in ["flag cloth.colour=none", "banner palette=#f4e9e1,#ffffff,#f7c6cf"] {
+        assert!(picture(&format!("{pale} {PLAIN}")).places(|pixel| pixel[1] < 90).len() > 3000, "{pale}");
+    }
+}
+
+#[test]
+#[ignore]
+fn hour() {
+    for size in [[1920, 1080], [1080, 1920]] {
+        for preset in ["flag", "banner"] {
+            let mut player = player("cpu", preset, size);
+            let mut worst = [9.0f32, 9999.0];
+            for _ in 0..3600 {
+                player.run(60).unwrap();
+                let now = legibility(&mut player, size);
+                worst = [worst[0].min(now[0]), worst[1].min(now[1])];
+            }
+            println!("{preset} {size:?} {worst:?}");
+        }
+    }
+}

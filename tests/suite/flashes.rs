@@ -1,69 +1,46 @@
-//! WCAG 2.3.1: no more than three flashes in a second over a quarter of any 10° of the view, which the guideline
-//! takes as 341x256 px of a 1024x768 screen. Detail finer than 0.1° is exempt, so pixels are averaged in threes.
+//! WCAG 2.3.1: nothing that a preset does, and no score that passes `check`, flashes more than three times a second.
 
-use glyphloom::{Event, Player, PointerId, internals::presets};
+use glyphloom::{
+    Backend, Event, Player, PointerId, Show, Viewport,
+    internals::{FlashMeter, presets},
+};
 
-use crate::support::*;
-
-const BLOCK: usize = 3;
-const ACROSS: usize = 1024 / BLOCK;
-const DOWN: usize = 768 / BLOCK;
-const VIEW: [usize; 2] = [341 / BLOCK, 256 / BLOCK];
-
-/// Counts swings of one measure from each extreme to the next.
-#[derive(Clone, Copy, Default)]
-struct Swings {
-    extreme: f32,
-    rising: bool,
-    /// A bit for each of the last 60 frames.
-    history: u64,
-}
-
-impl Swings {
-    fn is_flashing(&mut self, value: f32, is_swing: impl Fn(f32, f32) -> bool) -> bool {
-        self.history = (self.history << 1) & ((1 << 60) - 1);
-        if (value > self.extreme) == self.rising {
-            self.extreme = value;
-        } else if is_swing(value.min(self.extreme), value.max(self.extreme)) {
-            *self = Self { extreme: value, rising: !self.rising, history: self.history | 1 };
-        }
-        self.history.count_ones() > 6
-    }
-}
+use crate::{sound::drums, support::*};
 
 /// The greatest share of any view that flashes, in two and a half seconds.
 fn flashing_share(preset: &str, mut act: impl FnMut(&mut Player, u32)) -> f64 {
-    let linear: Vec<f32> = (0..=255)
-        .map(|it| it as f32 / 255.0)
-        .map(|it| if it <= 0.04045 { it / 12.92 } else { ((it + 0.055) / 1.055).powf(2.4) })
-        .collect();
-    let (mut player, mut swings, mut worst) =
-        (player("cpu", preset, [1024, 768]), vec![[Swings::default(); 2]; ACROSS * DOWN], 0);
-    for step in 0..150 {
+    // The guideline's own screen, which is three times as fine as the one that `check` uses.
+    let viewport = Viewport::new(1024, 768).unwrap();
+    let (mut player, mut meter) =
+        (Player::new(show(preset), viewport, Backend::Cpu).unwrap(), FlashMeter::new(viewport));
+    let shares = (0..150).map(|step| {
         act(&mut player, step);
         player.run(1).unwrap();
-        let image = Image::of(&mut player);
-        // Sums of the flashing blocks above and to the left.
-        let mut sums = vec![[0; ACROSS + 1]; DOWN + 1];
-        for (block, [light, red]) in swings.iter_mut().enumerate() {
-            let (x, y, mut colour) = (block % ACROSS, block / ACROSS, [0.0; 3]);
-            for pixel in (0..BLOCK).flat_map(|row| &image.pixels[(y * BLOCK + row) * 1024 + x * BLOCK..][..BLOCK]) {
-                (0..3).for_each(|channel| colour[channel] += linear[pixel[channel] as usize] / (BLOCK * BLOCK) as f32);
-            }
-            let [r, g, b] = colour;
-            let general = light
-                .is_flashing(0.2126 * r + 0.7152 * g + 0.0722 * b, |dark, bright| bright - dark >= 0.1 && dark < 0.8);
-            let saturated = if r >= 0.8 * (r + g + b) { (r - g - b) * 320.0 } else { 0.0 };
-            let flashing = general | red.is_flashing(saturated, |less, more| more - less > 20.0);
-            sums[y + 1][x + 1] = sums[y + 1][x] + sums[y][x + 1] - sums[y][x] + usize::from(flashing);
-        }
-        for (top, bottom) in sums.iter().zip(&sums[VIEW[1]..]) {
-            worst = (0..=ACROSS - VIEW[0])
-                .map(|x| bottom[x + VIEW[0]] + top[x] - bottom[x] - top[x + VIEW[0]])
-                .fold(worst, usize::max);
-        }
+        meter.measure(&player.rgba().unwrap())
+    });
+    shares.fold(0.0, f64::max)
+}
+
+#[test]
+fn no_preset_flashes_to_loud_drums_at_180_beats_a_minute() {
+    let folder = Folder::new();
+    folder.write_sound("drums.wav", &drums(180.0, 8.0, 4.0));
+    for preset in presets::names() {
+        let show = Show::open(preset).unwrap().set("score.sound", folder.path("drums.wav").to_str().unwrap()).unwrap();
+        let (share, second) = FlashMeter::worst_of(show, 480).unwrap();
+        println!("{preset}: {share:.3}");
+        assert!(share < FlashMeter::THRESHOLD, "{preset}: {share} of a view flashes at {second} s");
     }
-    worst as f64 / (VIEW[0] * VIEW[1]) as f64
+}
+
+#[test]
+fn check_refuses_a_score_that_strobes_and_passes_a_slower_one() {
+    let folder = Folder::new();
+    let score = "version = 2\nextends = 'poem'\n[[drive]]\nsetting = 'background'\nby = 'sine'\nto = 'white'\nevery = ";
+    folder.write("quick.toml", format!("{score} '0.25s'"));
+    folder.write("slow.toml", format!("{score} '0.4s'"));
+    folder.fails("check quick.toml", 1, &["flashes more than three times a second"]);
+    assert!(folder.says("check slow.toml").contains("under WCAG's threshold"));
 }
 
 #[test]

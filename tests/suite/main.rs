@@ -19,10 +19,13 @@ mod paragraphs;
 mod pictures;
 mod puzzle;
 mod recordings;
+mod score;
 mod shaders;
 mod shows;
+mod sound;
 mod support;
 mod text;
+mod timed_words;
 mod vectors;
 
 #[cfg(target_os = "linux")]

@@ -247,3 +247,14 @@ proptest! {
         prop_assert_eq!(letters(&seen), letters(&raw));
     }
 }
+
+#[test]
+fn a_balanced_title_leaves_no_word_alone() {
+    let folder = Folder::new();
+    folder.write("title.txt", "Give me a song, and all its words");
+    let last_line = |balance: bool| {
+        folder.run(&format!("render lyrics --text title.txt --set text.balance={balance} -o page.txt"));
+        folder.text("page.txt").trim().lines().last().unwrap().trim().to_owned()
+    };
+    assert_eq!([false, true].map(last_line), ["its words", "and all its words"]);
+}

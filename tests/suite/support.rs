@@ -70,6 +70,17 @@ pub fn change(player: &mut Player, recipe: &str, [width, height]: [u32; 2]) {
     player.stage.adopt(prepared).unwrap();
 }
 
+/// A show file's lines, after a version.
+pub fn written(source: &str) -> Show {
+    let folder = Folder::new();
+    folder.write("show.toml", format!("version = 2\n{source}"));
+    Show::open(folder.path("show.toml")).unwrap()
+}
+
+pub fn playing(source: &str) -> Player {
+    Player::new(written(source), Viewport::new(640, 360).unwrap(), glyphloom::Backend::Cpu).unwrap()
+}
+
 pub fn set(player: &mut Player, key: &str, value: impl ToString) {
     player.apply(glyphloom::Command::Edit(Edit::parse(key, &value.to_string()).unwrap())).unwrap();
 }
@@ -262,6 +273,13 @@ impl Folder {
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// A WAV file of one channel, at the rate that the analyser hears.
+    pub fn write_sound(&self, name: &str, samples: &[f32]) {
+        self.write("samples", bytemuck::cast_slice(samples));
+        let rate = glyphloom::internals::SAMPLE_RATE;
+        succeeds(&mut self.tool("ffmpeg", &format!("-v error -y -f f32le -ar {rate} -i samples {name}")));
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {

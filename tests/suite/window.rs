@@ -191,18 +191,60 @@ fn a_kiosk_takes_a_wrong_answer_then_the_right_one_and_only_its_chord_quits() {
         app.act("key Return");
         assert_eq!(app.keeps_drawing()["solved"], false);
         assert!(app.picture().places(is_cyan).is_empty());
+        let mut packet = [0; 256];
+        let mut announced = |address: &[u8]| {
+            until("it is announced", || listener.recv(&mut packet).ok().filter(|_| packet.starts_with(address)))
+        };
+        announced(b"/glyphloom/wrong");
 
         app.act("key F o l l o w space t h x BackSpace e space T H R E A D exclam Return");
         app.when("it is solved", |it| it["solved"] == true);
         app.shows("the message is lit", |image| image.places(is_cyan).len() > 1200);
-        let mut packet = [0; 256];
-        until("it is announced", || {
-            listener.recv(&mut packet).ok().filter(|_| packet.starts_with(b"/glyphloom/solved"))
-        });
+        announced(b"/glyphloom/solved");
         assert!(!app.log().to_lowercase().contains("follow"));
         app.act("key ctrl+shift+q");
         app.exits_cleanly();
     }
+}
+
+#[test]
+fn keys_on_the_screen_solve_a_puzzle_unrecorded_and_osc_resets_it() {
+    let (desktop, sender) = (Desktop::x11(), std::net::UdpSocket::bind("127.0.0.1:0").unwrap());
+    let port = std::net::UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    desktop.folder.write("words.txt", "a bad cab");
+    desktop.folder.run("hide bad --text words.txt -o puzzle.toml");
+    let app = desktop.open(&format!(
+        "puzzle.toml --size 800x600 --scale 1 --backend cpu --set secret.keys=always --osc {port} --record take.rec"
+    ));
+    app.keeps_drawing();
+    // A, B, C, D, rub out and enter are 59 px apart.
+    let tap = |key: i32| format!("mousemove -w @ {} 540 sleep 0.05 click 1 sleep 0.05 ", 400 + 59 * key - 148);
+    app.act(&[1, 0, 2, 4, 3, 5].map(tap).concat());
+    app.when("it is solved", |it| it["solved"] == true);
+    sender.send_to(b"/glyphloom/reset\0\0\0\0,\0\0\0", ("127.0.0.1", port)).unwrap();
+    app.when("it is reset", |it| it["solved"] == false);
+    let take = desktop.folder.text("take.rec");
+    assert!(take.contains("solve") && take.contains("reset") && !take.contains(" down\n"), "{take}");
+}
+
+#[test]
+fn a_window_keeps_to_its_sound_and_hears_a_microphone_only_when_asked() {
+    let desktop = Desktop::x11();
+    desktop.folder.write_sound("drums.wav", &crate::sound::drums(120.0, 60.0, 1.0));
+    let drive = "version = 2\nextends = 'poem'\npalette = ['black', 'white']\n[[drive]]\nsetting = 'background'\nby = 'treble'\nto = 'blue'";
+    desktop.folder.write("show.toml", drive);
+    let open = |arguments: &str| {
+        let mut command = desktop.tool(&PROGRAM, &format!("show.toml --size 320x200 --backend cpu {arguments}"));
+        command.env("SDL_AUDIODRIVER", "dummy");
+        desktop.start(command)
+    };
+    let app = open("--set score.sound=drums.wav");
+    app.when("the picture follows the sound", |it| {
+        it["sound_lead_ms"].as_f64().is_some_and(|lead| lead != 0.0 && lead.abs() < 17.0)
+    });
+    drop(app);
+    assert_eq!(open("").shows("it is drawn", |image| image.weight() > 0.0).pixels[0], [0, 0, 0, 255]);
+    open("--microphone=lavfi:sine=8000").shows("the tone is heard", |image| image.pixels[0][2] > 240);
 }
 
 #[test]

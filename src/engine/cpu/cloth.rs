@@ -14,7 +14,7 @@ use super::{
     weave::{Plane, RowPlan, Weave},
 };
 use crate::{
-    kernel::{AIR, Cloth, DEPTH_AIR, Holds, PRESS_SPREAD, PUSH_SPAN, RAIL_KEEP, SETTLED},
+    kernel::{AIR, BLAST_PRESSURE, Cloth, DEPTH_AIR, Holds, PRESS_SPREAD, PUSH_SPAN, RAIL_KEEP, SETTLED},
     stage::Frame,
 };
 
@@ -93,6 +93,15 @@ fn push<S: Simd, const DEEP: bool>(simd: S, cloth: &Cloth, away: Pair<S>) -> Pos
     Position { flat: away * outward, depth: -strength }.only(near)
 }
 
+/// It presses a fabric out and then in as it passes.
+#[inline(always)]
+fn blast<S: Simd, const DEEP: bool>(cloth: &Cloth, x: S::f32s, y: f32) -> Position<S, DEEP> {
+    let ahead = x.mul_add(cloth.blast_slope[0], y * cloth.blast_slope[1] - cloth.blast_front);
+    let band = (-ahead * ahead + 1.0).max(0.0);
+    let pressure = (cloth.blast[0].powi(2) + cloth.blast[1].powi(2)).sqrt() * BLAST_PRESSURE;
+    Position { flat: Pair::splat(x.token(), cloth.blast), depth: ahead * pressure } * (band * band)
+}
+
 /// Where a position's three coordinates start.
 type Planes = [usize; 3];
 
@@ -127,6 +136,7 @@ fn integrate_row<S: Simd, const DEEP: bool>(
     let now = AXES.map(|plane| plan.start(plane));
     let previous = [Plane::PreviousX, Plane::PreviousY, Plane::PreviousDepth].map(|plane| plan.start(plane));
     let uneven = [0, 1, 2].map(|axis| (row * AXES.len() + axis) * 2 * plan.half);
+    let has_blast = cloth.blast != [0.0; 2];
     for parity in 0..2 {
         for first in (0..plan.columns.div_ceil(2)).step_by(S::f32s::LEN) {
             let slot = parity * plan.half + first;
@@ -143,6 +153,9 @@ fn integrate_row<S: Simd, const DEEP: bool>(
                 let strongest = (resting_x - cloth.room[0]).min(-resting_x + cloth.room[1]).max(0.0) * cloth.shelter;
                 force.flat.x = force.flat.x.min(strongest).max(-strongest);
                 force.depth = billow(&frame.params.fabric, resting_x, resting_y, pair);
+            }
+            if has_blast {
+                force = force + blast(cloth, resting_x, resting_y);
             }
             let (mut point, mut slowed) = (at.flat, velocity);
             if DEEP {

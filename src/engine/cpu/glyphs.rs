@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch};
+use glam::Vec2;
 use rayon::prelude::*;
 
 use super::{
@@ -37,6 +38,10 @@ pub fn stamp_glyphs(level: Level, stamps: &mut [Stamp], spans: &mut [[f32; 2]], 
                     *stamp = stamp_glyph(glyph, weave, params, closing);
                 }
             }
+        }
+        if params.flight.is_on != 0 {
+            let flying = stamps.iter_mut().zip(glyphs).filter(|(_, glyph)| glyph.traits & params.flight.spared == 0);
+            flying.for_each(|(stamp, glyph)| fly(stamp, glyph, params));
         }
         *heights = span(stamps, &sheet.atlas);
     });
@@ -102,4 +107,25 @@ fn stamp_glyph(glyph: &Glyph, weave: &Weave, params: &Params, closing: impl Fn(u
     }
     let place = |axis: usize| (at[axis] + cloth.origin[axis]) * ink.scale + glyph.nudge[axis] + ink.shift[axis];
     Stamp { centre: [place(0), place(1)], axis, tile, tint: u32::from((opacity * 255.0 + 0.5) as u8) * 0x0101_0101 }
+}
+
+/// Four numbers from 0 to 1 that belong to a place on the mesh, so the pieces of a large letter share them.
+fn luck_of(glyph: &Glyph) -> [f32; 4] {
+    let mut bits = glyph.column.to_bits().wrapping_mul(0x9e37_79b1) ^ glyph.row.to_bits().wrapping_mul(0x85eb_ca77);
+    bits = (bits ^ bits >> 15).wrapping_mul(0x2c1b_3c6d);
+    bits = (bits ^ bits >> 13).wrapping_mul(0x297a_2d39);
+    (bits ^ bits >> 16).to_le_bytes().map(|byte| f32::from(byte) / 255.0)
+}
+
+/// Sends a stamp on its way, in an entrance or an exit.
+fn fly(stamp: &mut Stamp, glyph: &Glyph, Params { flight, ink, .. }: &Params) {
+    let [lateness, speed, across, down] = luck_of(glyph);
+    let late = Vec2::from(flight.slope).dot(Vec2::new(glyph.column, glyph.row)) + flight.chance * lateness;
+    let gone = (flight.front - late).clamp(0.0, 1.0);
+    let way = Vec2::from(flight.reach) * (0.6 + 0.8 * speed) + (Vec2::new(across, down) * 2.0 - 1.0) * flight.scatter;
+    stamp.centre = (Vec2::from(stamp.centre) + way * (gone * gone * ink.scale)).into();
+    // The tangent of half the angle.
+    let turn = (across * 2.0 - 1.0) * flight.spin * gone * gone;
+    stamp.axis = (Vec2::new(1.0 - turn * turn, 2.0 * turn).rotate(stamp.axis.into()) / (1.0 + turn * turn)).into();
+    stamp.tint = (f32::from(stamp.tint as u8) * (2.5 - 2.5 * gone).min(1.0) + 0.5) as u32 * 0x0101_0101;
 }

@@ -1,6 +1,6 @@
-//! Acts on the mouse, touches, keys and the network.
+//! Acts on the mouse, touches, keys, the network and the microphone.
 
-use std::{net::SocketAddr, time::Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use winit::{event::WindowEvent, event_loop::ActiveEventLoop, window::Fullscreen};
@@ -8,67 +8,98 @@ use winit::{event::WindowEvent, event_loop::ActiveEventLoop, window::Fullscreen}
 use super::App;
 use crate::{
     input::Event,
-    remote::{Calibration, Command, Remote},
-    runtime::Runtime,
+    remote::{Announcer, Calibration, Command, Remote},
     show::settings::Tracker,
     window::{
-        director::Director,
+        Senses,
         keys::{Action, Keys},
+        microphone::Microphone,
+        room::{Felt, Room},
         touch::MouseAndTouch,
     },
 };
 
 pub struct Controls {
     pub keys: Keys,
+    pub room: Room,
     pub shows_help: bool,
     pub is_kiosk: bool,
     mouse_and_touch: MouseAndTouch,
     remote: Option<Remote>,
-    /// What has come from the network in this frame.
+    microphone: Option<Microphone>,
+    /// What has come in and has not been acted on.
     events: Vec<Event>,
     commands: Vec<Command>,
 }
 
 impl Controls {
-    pub fn new(
-        osc: Option<SocketAddr>,
-        tuio: Option<SocketAddr>,
-        is_kiosk: bool,
-        wake: impl Fn() + Send + Sync + 'static,
-    ) -> Result<Self> {
+    pub fn new(senses: &Senses, is_kiosk: bool, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
+        let Senses { osc, tuio, ref microphone } = *senses;
         Ok(Self {
             keys: Keys::default(),
+            room: Room::default(),
             shows_help: false,
             is_kiosk,
             mouse_and_touch: MouseAndTouch::default(),
             remote: osc.or(tuio).map(|_| Remote::open(osc, tuio, wake)).transpose()?,
+            microphone: microphone.as_deref().map(Microphone::open).transpose()?,
             events: Vec::new(),
             commands: Vec::new(),
         })
     }
 
-    pub fn let_go(&mut self, runtime: &mut Runtime) {
-        self.mouse_and_touch.let_go(|event| runtime.input(event));
-    }
-
-    /// Takes what has arrived over OSC and TUIO.
-    pub fn listen(&mut self, director: &mut Director, now: Instant) {
-        let Some(remote) = &mut self.remote else { return };
-        let Tracker { flip_x, flip_y, swap_axes, crop, touch_presses } = director.runtime.stage.show.settings.tracker;
-        let calibration = Calibration { flip_x, flip_y, swap_axes, crop: crop.map(|edge| edge as f32), touch_presses };
-        remote.drain(now, &calibration, &mut self.events, &mut self.commands);
-        for event in self.events.drain(..) {
-            director.runtime.input(event);
-        }
-        for command in self.commands.drain(..) {
-            if let Err(error) = director.obey(command, now) {
-                log::warn!("OSC: {error:#}");
-            }
-        }
+    pub fn let_go(&mut self) {
+        self.mouse_and_touch.let_go(|event| self.events.push(event));
     }
 }
 
 impl App {
+    /// Takes what has arrived over OSC and TUIO, and from the microphone.
+    pub(super) fn listen(&mut self, now: Instant) {
+        let (Controls { remote, microphone, events, commands, keys, .. }, director) =
+            (&mut self.controls, &mut self.director);
+        let Tracker { flip_x, flip_y, swap_axes, crop, touch_presses } = director.runtime.stage.show.settings.tracker;
+        let calibration = Calibration { flip_x, flip_y, swap_axes, crop: crop.map(|edge| edge as f32), touch_presses };
+        remote.iter_mut().for_each(|remote| remote.drain(now, &calibration, events, commands));
+        events.extend(microphone.iter().flat_map(Microphone::heard).map(Event::Hear));
+        for command in commands.drain(..) {
+            if command == Command::Reset {
+                *keys = Keys::default();
+            }
+            if let Err(error) = director.obey(command, now) {
+                log::warn!("OSC: {error:#}");
+            }
+        }
+        self.pass_on_events(now);
+    }
+
+    pub(super) fn pass_on_events(&mut self, now: Instant) {
+        let mut events = std::mem::take(&mut self.controls.events);
+        for event in events.drain(..) {
+            match self.controls.room.feel(event, &self.renderer.overlay, now) {
+                None => {}
+                Some(Felt::Show(event)) => self.director.runtime.input(event),
+                Some(Felt::Key(key)) => {
+                    if let Some(Action::Guess(guess)) = self.controls.keys.tap(&key) {
+                        self.judge(&guess);
+                    }
+                    self.write_overlay(now);
+                }
+            }
+        }
+        self.controls.events = events;
+    }
+
+    fn judge(&mut self, guess: &str) {
+        let runtime = &mut self.director.runtime;
+        let is_right = runtime.stage.show.secret.as_ref().is_some_and(|secret| secret.is_answer(guess));
+        self.controls.keys.announce(is_right);
+        runtime.input(if is_right { Event::Solve } else { Event::Wrong });
+        if !is_right {
+            self.health.announce(Announcer::wrong);
+        }
+    }
+
     pub(super) fn control(&mut self, event_loop: &ActiveEventLoop, seat: usize, event: &WindowEvent) {
         let now = Instant::now();
         let (controls, runtime) = (&mut self.controls, &mut self.director.runtime);
@@ -87,7 +118,8 @@ impl App {
             _ => {
                 let viewport = runtime.stage.scene.viewport;
                 let locate = |at| self.screens.locate(seat, at).map(|place| viewport.fractions(place));
-                return controls.mouse_and_touch.feel(event, now, locate, |event| runtime.input(event));
+                controls.mouse_and_touch.feel(event, now, locate, |event| controls.events.push(event));
+                return self.pass_on_events(now);
             }
         }
         self.write_overlay(now);
@@ -113,13 +145,7 @@ impl App {
             Action::Pause => self.director.toggle_pause(),
             Action::TurnPage(by) => runtime.input(Event::TurnPage(by)),
             Action::Escape | Action::Quit => event_loop.exit(),
-            Action::Guess(guess) => {
-                let is_right = runtime.stage.show.secret.as_ref().is_some_and(|secret| secret.is_answer(&guess));
-                self.controls.keys.announce(if is_right { "That is the message." } else { "That is not the message." });
-                if is_right {
-                    runtime.input(Event::Solve);
-                }
-            }
+            Action::Guess(guess) => self.judge(&guess),
         }
     }
 }

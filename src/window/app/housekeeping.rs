@@ -8,7 +8,11 @@ use winit::event_loop::ActiveEventLoop;
 use super::App;
 use crate::{
     logging,
-    window::{health::Status, keys, overlay::Spot},
+    window::{
+        health::Status,
+        keys,
+        overlay::{Spot, Style},
+    },
 };
 
 pub fn local_time() -> jiff::civil::DateTime {
@@ -21,7 +25,8 @@ impl App {
         let tended = logging::contain(|| self.screens.tend(event_loop)).unwrap_or(Ok(()));
         if self.screens.closed_one {
             self.screens.closed_one = false;
-            self.controls.let_go(&mut self.director.runtime);
+            self.controls.let_go();
+            self.pass_on_events(now);
         }
         if let Err(error) = tended.and_then(|()| self.tend_gpu(now)) {
             log::error!("{error:#}");
@@ -76,6 +81,7 @@ impl App {
             tick: stage.clock.tick,
             page: stage.page().map(|(number, _)| number),
             solved: stage.is_solved(),
+            sound_lead_ms: (self.director.pace.lag * 1000.0).round(),
             windows: self.screens.outputs.iter().flatten().count(),
             width: viewport.size[0],
             height: viewport.size[1],
@@ -87,7 +93,8 @@ impl App {
         let stage = &self.director.runtime.stage;
         let viewport = stage.scene.viewport;
         let twin = self.renderer.twin.as_ref();
-        let mut has_changed = self.renderer.overlay.set(Spot::Prompt, &self.controls.keys.prompt(now), viewport);
+        let typed = self.controls.keys.typed(now);
+        let mut has_changed = self.controls.room.write(stage, typed, &mut self.renderer.overlay, now);
         for (spot, engine) in [(Spot::TwinCorner, twin), (Spot::Corner, Some(&self.director.runtime.engine))] {
             let Some(engine) = engine else { continue };
             let is_twin = matches!(spot, Spot::TwinCorner);
@@ -105,10 +112,8 @@ impl App {
             });
             let is_leftmost = is_twin || twin.is_none();
             let help = (self.controls.shows_help && is_leftmost).then(|| keys::HELP.to_owned());
-            let is_puzzling = stage.show.secret.is_some() && !stage.is_solved() && stage.pointers.live_count() > 0;
-            let hint = is_puzzling.then(|| stage.show.settings.secret.hint.clone());
-            let text = [statistics, help, hint].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
-            has_changed |= self.renderer.overlay.set(spot, &text, viewport);
+            let text = [statistics, help].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+            has_changed |= self.renderer.overlay.set(spot, &text, &Style::technical(), viewport);
         }
         if has_changed {
             self.director.redraw();

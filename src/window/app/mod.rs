@@ -23,10 +23,11 @@ use super::{
     health::Health,
     renderer::Renderer,
     screens::Screens,
+    speaker::Speaker,
     take::Take,
     test_pattern::TestPattern,
 };
-use crate::{Viewport, runtime::Runtime, show::STEPS_PER_SECOND, stage::Setup};
+use crate::{Viewport, remote::Announcer, runtime::Runtime, show::STEPS_PER_SECOND, stage::Setup};
 
 /// Where the display paces the frames, the timer runs a little ahead of it so that no refresh is missed.
 const HEAD_START: f64 = 0.9;
@@ -39,6 +40,7 @@ pub struct App {
     renderer: Renderer,
     controls: Controls,
     take: Option<Take>,
+    speaker: Option<Speaker>,
     max_fps: Option<f64>,
     shows_test_pattern: bool,
     next_housekeeping: Instant,
@@ -58,9 +60,10 @@ impl App {
         let mut director = Director::new(runtime, playlist, loader, held_tick, now)?;
         Ok(Self {
             outcome: Ok(()),
-            controls: Controls::new(options.osc, options.tuio, options.kiosk, wake)?,
+            controls: Controls::new(&options.senses, options.kiosk, wake)?,
             health: Health::new(options.reporting)?,
             take: options.record.map(|path| Take::start(&path, &mut director.runtime)).transpose()?,
+            speaker: (!options.mute).then(Speaker::default),
             director,
             screens: Screens::new(options.plan, options.kiosk),
             renderer: Renderer::new(options.backends, options.choice),
@@ -92,16 +95,26 @@ impl App {
     }
 
     fn advance(&mut self, now: Instant) -> Result<()> {
-        self.controls.listen(&mut self.director, now);
+        self.listen(now);
         self.arrange();
         let was_solved = self.director.runtime.stage.is_solved();
         let display = self.display(now);
         let advanced = self.director.advance(now, display, |runtime| self.renderer.step(runtime));
         if self.director.runtime.stage.is_solved() && !was_solved {
-            self.health.solved();
+            self.health.announce(Announcer::solved);
         }
         self.write_take();
+        self.follow_the_sound(now);
         advanced
+    }
+
+    fn follow_the_sound(&mut self, now: Instant) {
+        let (stage, is_running) =
+            (&self.director.runtime.stage, self.director.activity(self.display(now)) == Activity::Running);
+        let second = (stage.conductor.position as f64 - 1.0 + f64::from(self.director.between())) / STEPS_PER_SECOND;
+        let path = Some(&*stage.show.settings.score.sound).filter(|path| is_running && !path.is_empty());
+        let lead = self.speaker.as_mut().map_or(0.0, |it| it.follow(path.map(|path| (path, second.max(0.0))), now));
+        self.director.pace.lag = lead;
     }
 
     fn write_take(&mut self) {

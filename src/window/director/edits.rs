@@ -14,7 +14,8 @@ use crate::{
 };
 
 pub fn from_network(key: &str, value: Value) -> Result<Edit> {
-    let names_file = [".file", ".font", ".fallback", ".image"].iter().any(|ending| key.ends_with(ending));
+    let names_file =
+        [".file", ".font", ".fallback", ".image", ".sound", "cue", "drive"].iter().any(|ending| key.ends_with(ending));
     ensure!(!names_file && !key.starts_with("secret"), "{key} cannot be set over the network");
     let Some(rule) = Rule::find(key).filter(|rule| rule.kind() != "object") else {
         bail!("a setting that does not exist was asked for")

@@ -62,7 +62,7 @@ pub struct Director {
     pub runtime: Runtime,
     pub playlist: Playlist,
     pub loader: Loader,
-    pace: Pace,
+    pub pace: Pace,
     is_paused: bool,
     hold: Option<Hold>,
     /// Whether the picture was last asked to be lit, and whether it is dark while the next show loads.
@@ -181,6 +181,7 @@ impl Director {
         let (key, value) = match command {
             remote::Command::Show(name) => return self.playlist.choose(&name, now),
             remote::Command::TurnPage(by) => return self.runtime.apply(Command::Input(crate::Event::TurnPage(by))),
+            remote::Command::Reset => return self.runtime.apply(Command::Input(crate::Event::Reset)),
             remote::Command::Text(words) => ("text.words".into(), remote::Value::Text(words)),
             remote::Command::Set { key, value } => (key, value),
         };

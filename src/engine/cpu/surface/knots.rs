@@ -1,7 +1,9 @@
 //! The knots of a fabric's surface: each particle, and the light that reaches it. Twin of `shaders/knots.wgsl`.
 
+use std::f32::consts::TAU;
+
 use bytemuck::Zeroable;
-use glam::Vec4;
+use glam::{UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::{
@@ -10,7 +12,7 @@ use crate::{
         shown::{closing, shown, shown_depth},
         weave::Weave,
     },
-    kernel::{BLOCKED, Fabric, Miss},
+    kernel::{BLOCKED, Fabric, Miss, Params},
     stage::Frame,
 };
 
@@ -29,12 +31,33 @@ pub fn tie_knots(knots: &mut Vec<Vec4>, depths: &mut Vec<f32>, weave: &Weave, fr
             let (index, miss) =
                 (weave.index(column, row), misses.get(column).map_or(Miss::zeroed(), |it| closing(it, params)));
             let [x, y] = shown(weave, index, params.ink.between, miss);
-            *depth = shown_depth(weave, index, params.ink.between, miss);
-            *knot = Vec4::new(x, y, *depth, 1.0);
+            let mut at = Vec3::new(x, y, shown_depth(weave, index, params.ink.between, miss));
+            if params.flight.is_on != 0 {
+                at = flown(at, Vec2::new(column as f32, row as f32), params);
+            }
+            *depth = at.z;
+            *knot = at.extend(1.0);
         }
     });
     let rows = knots.par_chunks_mut(columns).enumerate().with_min_len(BATCH.div_ceil(columns));
     rows.for_each(|(row, knots)| light_row(knots, row, depths, &params.fabric));
+}
+
+/// A particle as an entrance or an exit has moved it. A roll winds away from the eye.
+fn flown(mut at: Vec3, cell: Vec2, Params { cloth, fabric, flight, .. }: &Params) -> Vec3 {
+    let (pitch, unroll) = (Vec2::new(cloth.cell[0], cloth.tether), Vec2::from(flight.unroll));
+    let rest = cell * pitch;
+    let rolled = rest.dot(unroll) - flight.unrolled;
+    if rolled > 0.0 {
+        let (turns, (sine, cosine)) = (rolled / (TAU * flight.radius), (rolled / flight.radius).sin_cos());
+        let radius = flight.radius / (1.0 + 0.2 * turns);
+        let middle = (UVec2::from(cloth.grid) - 1).as_vec2() * pitch * 0.5;
+        at = at.lerp((rest + (middle - rest) * Vec2::from(cloth.gather)).extend(0.0), (2.0 * turns).min(1.0));
+        at += (unroll * (radius * sine - rolled)).extend(radius * cosine - flight.radius);
+    }
+    let gone = (flight.front - cell.dot(flight.slope.into())).clamp(0.0, 1.0);
+    let wave = (TAU * (rest.dot(fabric.swell.into()) * 0.8 - 2.0 * gone)).sin();
+    at + (Vec2::from(flight.reach) * (gone * gone)).extend(flight.flutter * gone * wave)
 }
 
 /// Takes away the light that folds block, at three distances toward it.

@@ -196,7 +196,9 @@ fn shape_row<S: Simd>(
             let amount =
                 (span * spread * (inked * veil).max(finish.front[3]) * finish.per_shadow_cell.powi(2)).min(4.0);
             let pixel = (at.flat + origin) * splat(simd, ink.scale) + shift;
-            let fallen = pixel.plus(Pair::splat(simd, finish.shadow_fall), (at.depth + finish.wall).max(0.0));
+            // A lifted part is nearer the eye than it seems, and its true shadow would fall far from it.
+            let height = (at.depth.min(0.5 * fabric.roaming) + finish.wall).max(0.0);
+            let fallen = pixel.plus(Pair::splat(simd, finish.shadow_fall), height);
             let place = Pair::splat(simd, [SHADOW_MARGIN as f32; 2]).plus(fallen, splat(simd, finish.per_shadow_cell));
             falls.iter_mut().enumerate().for_each(|(lane, fall)| *fall = [place.x[lane], place.y[lane], amount[lane]]);
         }
