@@ -77,7 +77,7 @@ fn stamp_glyphs(@builtin(global_invocation_id) id: vec3u) {
         // The tangent of half the angle.
         let turn = (luck.z * 2.0 - 1.0) * flight.spin * gone * gone;
         axis = (axis * (1.0 - turn * turn) + vec2f(-axis.y, axis.x) * (2.0 * turn)) / (1.0 + turn * turn);
-        opacity *= saturate(2.5 - 2.5 * gone);
+        opacity *= saturate(1.7 - 1.7 * gone);
     }
     let centre = (at + params.cloth.origin) * params.ink.scale + glyph.nudge + params.ink.shift;
     stamps[index] = Stamp(centre, axis, tile, u32(opacity * 255.0 + 0.5) * 0x01010101u);

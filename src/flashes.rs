@@ -1,9 +1,15 @@
 //! Measures flashing as WCAG 2.3.1 defines it: no more than three flashes in a second over a quarter of any 10° of the
-//! view, which the guideline takes as a third of a screen's width and height. Finer detail than the canvas is exempt.
+//! view, which the guideline takes as a third of a screen's width and height.
 
 use anyhow::Result;
+use glam::Vec4;
 
 use crate::{Backend, Runtime, Show, Viewport, colour, show::STEPS_PER_SECOND};
+
+/// A balanced pattern with squares under 0.1° is exempt, so light is averaged over patches of just under two such.
+const PATCHES_ACROSS: usize = 170;
+/// Only flashes that are concurrent add their areas. Those are taken to swing within this many frames of each other.
+const CONCURRENT: u32 = 4;
 
 /// Counts swings of one measure from each extreme to the next.
 #[derive(Clone, Copy, Default)]
@@ -22,15 +28,17 @@ impl Swings {
         } else if is_swing(value.min(self.extreme), value.max(self.extreme)) {
             *self = Self { extreme: value, is_rising: !self.is_rising, history: self.history | 1 };
         }
-        // At over three flashes a second, swings are under ten frames apart. A place with none since then has stopped.
-        self.history.trailing_zeros() < 10 && self.history.count_ones() > 6
+        self.history.trailing_zeros() < CONCURRENT && self.history.count_ones() > 6
     }
 }
 
 pub struct FlashMeter {
-    size: [usize; 2],
+    /// The picture's width, the side of a patch in its pixels, and the patches across and down.
+    width: usize,
+    side: usize,
+    patches: [usize; 2],
     linear: [f32; 256],
-    /// Of brightness and of red, for each pixel.
+    /// Of brightness and of red, for each patch.
     swings: Vec<[Swings; 2]>,
 }
 
@@ -45,20 +53,24 @@ impl FlashMeter {
 
     pub fn new(viewport: Viewport) -> Self {
         let size = viewport.size.map(|side| side as usize);
+        let side = (size[0] / PATCHES_ACROSS).max(1);
+        let patches = size.map(|pixels| pixels / side);
         let linear = std::array::from_fn(|level| colour::linear(level as f32 / 255.0));
-        Self { size, linear, swings: vec![Default::default(); size[0] * size[1]] }
+        Self { width: size[0], side, patches, linear, swings: vec![Default::default(); patches[0] * patches[1]] }
     }
 
     /// Takes the next step's picture, and returns the greatest share of any view that is flashing.
     pub fn measure(&mut self, rgba: &[u8]) -> f64 {
-        let [width, height] = self.size;
-        // Sums of the flashing pixels above and to the left.
+        let Self { width: stride, side, patches: [width, height], ref linear, ref mut swings } = *self;
+        // Sums of the flashing patches above and to the left.
         let mut sums = vec![0; (width + 1) * (height + 1)];
-        let rows = rgba.as_chunks::<4>().0.chunks(width).zip(self.swings.chunks_mut(width));
-        for (y, (pixels, swings)) in rows.enumerate() {
+        let rows = rgba.as_chunks::<4>().0.chunks(stride * side).zip(swings.chunks_mut(width));
+        for (y, (band, swings)) in rows.enumerate() {
             let mut in_the_row = 0;
-            for (x, (pixel, [light, redness])) in pixels.iter().zip(swings).enumerate() {
-                let [red, green, blue, _] = pixel.map(|level| self.linear[level as usize]);
+            for (x, [light, redness]) in swings.iter_mut().enumerate() {
+                let pixels = (0..side).flat_map(|row| &band[row * stride + x * side..][..side]);
+                let sum: Vec4 = pixels.map(|pixel| Vec4::from(pixel.map(|level| linear[level as usize]))).sum();
+                let [red, green, blue, _] = (sum / (side * side) as f32).to_array();
                 let luminance = colour::luma([red, green, blue, 1.0]);
                 let is_bright = light.is_flashing(luminance, |dark, bright| bright - dark >= 0.1 && dark < 0.8);
                 let saturated = if red >= 0.8 * (red + green + blue) { (red - green - blue) * 320.0 } else { 0.0 };

@@ -14,10 +14,12 @@ const UNFOLDING_STEPS: u64 = 600;
 const FLAT_SHARE: f64 = 0.1;
 const FLAT_MEBIBYTES: f64 = 8.0;
 
-/// Stills the wind, then checks that the state is finite and the cloth has come back to rest.
+/// Stills the wind and the score, then checks that the state is finite and the cloth has come back to rest.
 pub fn check_settles(runtime: &mut Runtime) -> Result<String> {
     let is_fabric = runtime.stage.last_frame().print().is_some();
-    runtime.apply(Command::Edit(Edit::parse("wind.strength", "0")?))?;
+    for (key, value) in [("wind.strength", "0"), ("hand.every", "0"), ("cue", "[]"), ("drive", "[]")] {
+        runtime.apply(Command::Edit(Edit::parse(key, value)?))?;
+    }
     runtime.run(if is_fabric { UNFOLDING_STEPS } else { SETTLING_STEPS })?;
     let (frame, engine) = runtime.frame(1.0)?;
     let state = engine.state()?;

@@ -140,6 +140,7 @@ impl Render {
         ensure!(!gif || fps <= FASTEST_GIF, "a GIF cannot play at more than {FASTEST_GIF} frames a second");
         let replayed = replay.map(|replay| replay.last_step() as f64 / STEPS_PER_SECOND + RUN_UP);
         let scored = score.length.map(|steps| steps as f64 / STEPS_PER_SECOND);
+        let scored = scored.map(|length| length - self.at.filter(|_| !self.looped).unwrap_or(0.0) % length);
         let count = match (self.duration, &self.frames) {
             (None, Some(frames)) if !self.looped => frames.end,
             _ => (self.duration.or(scored).or(replayed).unwrap_or(DEFAULT_DURATION) * fps).round() as u64,

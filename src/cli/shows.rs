@@ -8,7 +8,12 @@ use super::{options::Subject, say};
 use crate::{
     files,
     flashes::FlashMeter,
-    show::{STEPS_PER_SECOND, manual, presets},
+    score::Action,
+    show::{
+        STEPS_PER_SECOND,
+        cues::{Occasion, Signal},
+        manual, presets, subtitles,
+    },
     stage::{Setup, Stage},
     text::Spacing,
 };
@@ -65,9 +70,10 @@ impl Check {
         if score.cues.is_empty() && score.drives.is_empty() {
             return Ok(());
         }
+        warn_of_idle_parts(&stage);
         let timed = || score.cues.iter().filter(|cue| cue.on.is_none()).map(|cue| cue.at as u64);
         if let Some(late) = score.length.and_then(|length| timed().find(|at| *at > length)) {
-            log::warn!("the score ends before its cue or line at {:.1} s", late as f64 / STEPS_PER_SECOND);
+            log::warn!("the score ends before its cue or line at about {:.0} s", late as f64 / STEPS_PER_SECOND);
         }
         let steps = score.length.unwrap_or(timed().max().unwrap_or(0)) + AFTERMATH;
         let (share, second) = FlashMeter::worst_of(stage.show.clone(), steps)?;
@@ -77,8 +83,27 @@ impl Check {
             "at {second:.1} s, {percent}% of a view flashes more than three times a second, and WCAG's limit is {limit}%; \
              this can cause seizures, so make the change smaller or slower"
         );
+        let lines = subtitles::parse(&stage.show.text, "text")?.map(|lines| format!(" of {} timed lines", lines.len()));
+        let length = score.length.map(|steps| format!(" lasts {:.1} s, and", steps as f64 / STEPS_PER_SECOND));
+        let [lines, length] = [lines, length].map(Option::unwrap_or_default);
         say(format_args!(
-            "its score is under WCAG's threshold for flashes: at most {percent}% of a view, against {limit}%"
+            "its score{lines}{length} is under WCAG's threshold for flashes: at most {percent}% of a view, against {limit}%"
         ))
+    }
+}
+
+fn warn_of_idle_parts(stage: &Stage) {
+    let score = &stage.conductor.score;
+    let waits_for_beats = score.cues.iter().any(|cue| cue.on == Some(Occasion::Beat));
+    let listens =
+        |by: Signal| !matches!(by, Signal::Sine | Signal::Noise) && (by != Signal::Beat || score.beat.is_none());
+    if score.sound.is_none()
+        && (score.drives.iter().any(|it| listens(it.by)) || (waits_for_beats && score.beat.is_none()))
+    {
+        log::warn!("part of the score follows sound, and does nothing without score.sound or --microphone");
+    }
+    let needs_cloth = |action: Action| matches!(action, Action::Passing(_) | Action::TurnPage);
+    if stage.hanging().is_none() && score.cues.iter().filter_map(|cue| cue.action).any(needs_cloth) {
+        log::warn!("there is no cloth for the score's entrances, exits and pages");
     }
 }

@@ -605,7 +605,7 @@ settings! {
         #[schemars(length(max = 200))]
         Layout wrong: String = "That is not the message.".into();
         /// The size of the hint, the answer, the tray and the keys, in pixels. They are in the text's font and colour.
-        Live size: f64 = 26.0 => [8.0, 96.0];
+        Live size: f64 = 22.0 => [8.0, 96.0];
         /// Whether the letters that a visitor has found stay in a tray.
         Live tray: bool = true;
         /// When keys are on the screen: after a touch, always or never.

@@ -1,4 +1,4 @@
-//! Timed words: SRT, WebVTT and LRC. They are known by how they begin, so any file name or a pipe will do.
+//! Timed words: SRT, WebVTT and LRC. They are known by their first few lines, so any file name or a pipe will do.
 
 use anyhow::{Context, Result, ensure};
 
@@ -8,16 +8,8 @@ use crate::limits;
 /// How long a line of LRC stays at most, and how long the last one does.
 const LONGEST_LYRIC: f64 = 10.0;
 const LAST_LYRIC: f64 = 5.0;
-const ENTITIES: [(&str, &str); 8] = [
-    ("&lt;", "<"),
-    ("&gt;", ">"),
-    ("&nbsp;", "\u{a0}"),
-    ("&lrm;", "\u{200e}"),
-    ("&rlm;", "\u{200f}"),
-    ("&quot;", "\""),
-    ("&#39;", "'"),
-    ("&amp;", "&"),
-];
+/// A line that is shorter than this only bridges two others, and lines that start within it start together.
+const INSTANT: f64 = 0.05;
 
 /// Times are in seconds.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,9 +22,13 @@ pub struct Line {
 /// The lines in order of time, none of which overlap. It is none for an ordinary text.
 pub fn parse(source: &str, origin: &str) -> Result<Option<Vec<Line>>> {
     let opening = || source.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-    let is_caption = source.trim_start().starts_with("WEBVTT") || opening().take(2).any(|line| span(line).is_some());
+    let is_caption = source.trim_start().starts_with("WEBVTT") || opening().take(6).any(|line| span(line).is_some());
     let is_header = |line: &&str| line.starts_with('[') && line.ends_with(']') && stamp(line).is_none();
-    let is_lyric = opening().take(50).find(|line| !is_header(line)).and_then(stamp).is_some();
+    // After a title, a time must have a fraction, as those in the log of a chat do not.
+    let is_stamped =
+        |line: &str| stamp(line).is_some() && line.split(']').next().is_some_and(|time| time.contains('.'));
+    let mut body = opening().take(50).filter(|line| !is_header(line));
+    let is_lyric = body.next().and_then(stamp).is_some() || body.take(3).any(is_stamped);
     if !is_caption && !is_lyric {
         return Ok(None);
     }
@@ -51,8 +47,8 @@ pub fn parse(source: &str, origin: &str) -> Result<Option<Vec<Line>>> {
 
 /// `00:01,000 --> 00:02,500`, and anything after it.
 fn span(line: &str) -> Option<[f64; 2]> {
-    let (start, rest) = line.split_once("-->").filter(|(start, _)| start.contains(':'))?;
-    Some([clock_face(start.trim())?, clock_face(rest.split_whitespace().next()?)?])
+    let (start, rest) = line.split_once("->").filter(|(start, _)| start.contains(':'))?;
+    Some([clock_face(start.trim_end_matches('-').trim())?, clock_face(rest.split_whitespace().next()?)?])
 }
 
 fn captions(source: &str, origin: &str) -> Result<Vec<Line>> {
@@ -61,7 +57,7 @@ fn captions(source: &str, origin: &str) -> Result<Vec<Line>> {
     let mut rows = (1..).zip(source.lines().map(str::trim)).peekable();
     while let Some((number, row)) = rows.next() {
         let is_numbering = rows.peek().is_some_and(|(_, next)| span(next).is_some()) && row.parse::<u32>().is_ok();
-        if row.contains("-->") && row.starts_with(|first: char| first.is_ascii_digit()) {
+        if span(row).is_some() || (row.contains("-->") && row.starts_with(|first: char| first.is_ascii_digit())) {
             let [start, end] = span(row).with_context(|| {
                 format!("{origin}:{number}: expected two times, such as 00:00:01,000 --> 00:00:02,500")
             })?;
@@ -112,12 +108,15 @@ fn lyrics(source: &str) -> Vec<Line> {
 /// Drops tags such as `<i>`, `<00:01.5>` and `{\an8}`, and keeps a `<` that is only a sign.
 fn without_markup(row: &str) -> String {
     const LONGEST_TAG: usize = 200;
+    let is_time = |inside: &str| inside.trim_start_matches(|it: char| it.is_ascii_digit()).starts_with(':');
     let (mut plain, mut rest) = (String::new(), row);
     while let Some(start) = rest.find(['<', '{']) {
         plain += &rest[..start];
         let (bracket, inside) = rest[start..].split_at(1);
         let (is_tag, close) = match bracket {
-            "<" => (inside.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '/'), b'>'),
+            "<" => {
+                (is_time(inside) || inside.starts_with(|first: char| first.is_ascii_alphabetic() || first == '/'), b'>')
+            }
             _ => (inside.starts_with('\\'), b'}'),
         };
         let end = inside.bytes().take(LONGEST_TAG).position(|byte| byte == close).filter(|_| is_tag);
@@ -125,18 +124,18 @@ fn without_markup(row: &str) -> String {
         rest = end.map_or(inside, |end| &inside[end + 1..]);
     }
     plain += rest;
-    let plain = ENTITIES.iter().fold(plain, |text, (entity, sign)| text.replace(entity, sign));
+    let plain = html_escape::decode_html_entities(&plain);
     plain.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").replace("\\N", "\n")
 }
 
 /// Lines that start together show together, as a translation does. One that starts later takes the other's place.
 fn in_turn(mut lines: Vec<Line>) -> Vec<Line> {
-    lines.retain(|line| !line.words.trim().is_empty() && line.end > line.start);
+    lines.retain(|line| !line.words.trim().is_empty() && line.end - line.start >= INSTANT);
     lines.sort_by(|a, b| a.start.total_cmp(&b.start));
     let mut turns: Vec<Line> = Vec::new();
     for Line { start, end, words } in lines {
         match turns.last_mut() {
-            Some(last) if start - last.start < 0.05 => {
+            Some(last) if start - last.start < INSTANT => {
                 last.words += &format!("\n{}", words.trim());
                 last.end = last.end.max(end);
             }

@@ -21,6 +21,8 @@ const SHORTEST_ABSENCE: f64 = 4.0 * STEPS_PER_SECOND;
 /// A gust's force as a share of gravity, and half its width as a share of the cloth.
 const GUST_FORCE: f64 = 0.55;
 const GUST_WIDTH: f64 = 0.4;
+/// The share of a gust that goes with a sweep. A pointer alone pushes as much backward as forward.
+const SWEEP_DRAG: f64 = 0.45;
 
 /// Where gestures are placed: the cloth, or else the canvas. Lengths are logical pixels.
 #[derive(Clone, Copy)]
@@ -145,14 +147,16 @@ impl Gestures {
 
     /// The newest gust is a band of force that crosses the cloth, and is strongest as it passes its place.
     pub fn write_gust(&self, size: DVec2, cloth: &mut Cloth) {
-        let gusts = self.0.iter().flatten().filter(|playing| playing.gesture.motion == Motion::Gust);
+        let gusts = self.0.iter().flatten().filter(|it| matches!(it.gesture.motion, Motion::Gust | Motion::Sweep));
         let Some(playing) = gusts.min_by(|a, b| a.steps.total_cmp(&b.steps)) else { return };
-        let Gesture { place, direction, strength, .. } = playing.gesture;
+        let Gesture { motion, place, direction, strength, .. } = playing.gesture;
+        let strength = strength * if motion == Motion::Sweep { SWEEP_DRAG } else { 1.0 };
         let (way, share) = (heading(direction), playing.share());
         let slope = way / (GUST_WIDTH * way.abs().dot(size));
         let force =
             GUST_FORCE * f64::from(cloth.gravity.hypot(cloth.stream)).max(0.03) * strength * (PI * share).sin().sqrt();
-        cloth.blast = (way * force).as_vec2().into();
+        // A longer cloth swings further.
+        cloth.blast = (way * force * (size.x / (1.5 * size.y)).min(1.0)).as_vec2().into();
         cloth.blast_slope = slope.as_vec2().into();
         cloth.blast_front = (slope.dot(DVec2::from(place) * size) + (share - 0.5) * 1.4 / GUST_WIDTH) as f32;
     }
@@ -171,7 +175,7 @@ fn improvise(number: u64, strength: f64, random: &mut Rng) -> Gesture {
         motion,
         place: [0.5 + within(across), 0.58 + within(0.18)],
         direction: side * (if motion == Motion::Pluck { 45.0 } else { 90.0 } + within(18.0)),
-        strength: strength * (1.0 + within(0.2)),
+        strength: strength * (1.0 + within(0.2)) * if motion == Motion::Gust { 0.5 } else { 1.0 },
         steps: motion.usual_steps() * (1.0 + within(0.2)),
     }
 }

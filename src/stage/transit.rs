@@ -48,16 +48,31 @@ impl Transit {
     pub fn write(&self, hanging: &Hanging, canvas: DVec2, is_motion_reduced: bool, params: &mut Params) {
         let Params { cloth, finish, ink, .. } = params;
         let is_hidden_page = self.passing.is_of_page && self.is_gone() && hanging.kind == Kind::Threads;
+        // A fabric that fills the picture would leave a blank between two pages.
+        let is_backdrop = hanging.kind == Kind::Fabric && DVec2::from(hanging.size()).cmpge(canvas).all();
         if self.absence() <= 0.0 {
             return;
         }
-        if matches!(self.passing.style, Turn::Wipe | Turn::Cut) || is_motion_reduced || is_hidden_page {
+        if matches!(self.passing.style, Turn::Wipe | Turn::Cut)
+            || is_motion_reduced
+            || is_hidden_page
+            || (is_backdrop && self.passing.is_of_page)
+        {
             (ink.veil, ink.veil_slope) = self.veil(cloth.grid.map(|side| side as f32));
             (finish.veil, finish.veil_slope) = self.veil(finish.size);
         } else {
             params.flight = self.flight(hanging, canvas, cloth.pinned_sides == PINNED_LEFT);
             // Every part has strayed, so that says nothing of which is in front.
             params.fabric.roaming = f32::MAX;
+            if !self.passing.is_entrance {
+                // Folds and words that rushed by would flash, so they blur away as the cloth gathers speed.
+                let sharpness =
+                    |from: f64, to: f64| 1.0 - ((self.absence() - from) / (to - from)).clamp(0.0, 1.0) as f32;
+                let relief = 0.2 + 0.8 * sharpness(0.25, 0.65);
+                params.fabric.contrast *= relief;
+                params.finish.sheen = params.finish.sheen.map(|channel| channel * relief);
+                params.finish.veil *= sharpness(0.35, 0.65);
+            }
         }
     }
 
@@ -87,8 +102,8 @@ impl Transit {
         let (lead, stagger, chance, reach, scatter, spin) = match (style, is_fabric) {
             (Turn::Drop, true) => (DVec2::NEG_X, 0.1, 0.0, clear_of_the_canvas(DVec2::Y), 0.0, 0.0),
             (_, true) => (downwind, 0.07, 0.0, clear_of_the_canvas(downwind), 0.0, 0.0),
-            (Turn::Drop, _) => (DVec2::Y, 0.25, 0.3, DVec2::Y * canvas.y, 0.07, 1.6),
-            (Turn::BlowAway, _) => (downwind, 0.42, 0.14, downwind * 0.9 * side, 0.3, 2.6),
+            (Turn::Drop, _) => (DVec2::Y, 0.3, 0.3, DVec2::Y * 0.7 * canvas.y, 0.07, 1.6),
+            (Turn::BlowAway, _) => (downwind, 0.48, 0.14, downwind * 0.7 * side, 0.3, 2.6),
             _ => (DVec2::X, 0.28, 0.2, DVec2::ZERO, 0.45, 1.4),
         };
         let rate = 1.0 / (1.0 - stagger - chance);

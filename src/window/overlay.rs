@@ -18,8 +18,8 @@ use crate::{
 
 const CARD_OPACITY: u8 = 0xe6;
 /// In lengths of the type: a key's side, and the widest that the keys may be.
-const KEY_SIDE: f32 = 2.3;
-const KEYS_WIDTH: f32 = 33.0;
+const KEY_SIDE: f32 = 2.0;
+const KEYS_WIDTH: f32 = 60.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Spot {
@@ -93,7 +93,7 @@ impl Note {
         let is_technical = matches!(spot, Spot::Corner | Spot::TwinCorner);
         let type_size =
             viewport.device(style.size).min(if is_technical { 96.0 } else { width.min(height) / 16.0 }).max(1.0);
-        let padding = (type_size * if is_technical { 1.0 } else { 0.6 }) as i32;
+        let padding = (type_size * if is_technical { 1.0 } else { 0.35 }) as i32;
         let room = (width - 4.0 * padding as f32).clamp(type_size, 3000f32.max(40.0 * type_size));
         let key_side = (spot == Spot::Keys).then_some((KEY_SIDE * type_size) as i32);
         let (labels, size) = if let Some(side) = key_side {

@@ -113,11 +113,12 @@ impl Room {
             Typed::Verdict { is_right: false } => settings.wrong.clone(),
         };
         let has_tray = settings.tray && is_open && stage.found().contains(&true);
-        let prompt = if has_tray { format!("{}\n{line}", tray.join("\u{2002}")) } else { line };
+        let prompt = if has_tray { format!("{}\u{2003}\u{2003}{line}", tray.join("\u{2002}")) } else { line };
         let hint = if is_open && (stage.pointers.live_count() > 0 || is_touched) { &settings.hint } else { "" };
         let style = style(show);
-        [(Spot::Hint, hint), (Spot::Keys, &keys), (Spot::Prompt, prompt.trim_end())]
-            .map(|(spot, text)| overlay.set(spot, text, &style, viewport))
+        let smaller = Style { size: 0.7 * style.size, ..style.clone() };
+        [(Spot::Hint, hint, &smaller), (Spot::Keys, &keys, &style), (Spot::Prompt, prompt.trim_end(), &style)]
+            .map(|(spot, text, style)| overlay.set(spot, text, style, viewport))
             .contains(&true)
     }
 }

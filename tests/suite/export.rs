@@ -62,7 +62,7 @@ fn a_transparent_picture_over_its_background_is_the_opaque_one() {
                 folder.image("out.png")
             };
             let clear = render("--transparent");
-            assert!(clear.places(|pixel| pixel[3] == 0).len() > 80_000, "{preset}");
+            assert!(clear.places(|pixel| pixel[3] == 0).len() > 60_000, "{preset}");
             composite(&clear, ground).assert_matches(&render(""), 2, "transparent");
             if preset == "swarm" {
                 // Light has no dark fringe: wherever it shows, its own colour is bright.

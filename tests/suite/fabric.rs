@@ -370,8 +370,8 @@ fn the_words_show_over_a_picture_and_on_any_palette() {
         "photo.svg",
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 9'><rect width='16' height='9'/></svg>",
     );
-    let covered =
-        show("banner blocks.photo.box=[0,0,1,1]").set("blocks.photo.image", folder.path("photo.svg").to_str().unwrap());
+    let covered = show("banner").set("blocks.photo.image", folder.path("photo.svg").to_str().unwrap());
+    let covered = covered.unwrap().set("blocks.photo.box", "[0, 0, 1, 1]");
     let mut covered = Player::new(covered.unwrap(), Viewport::new(800, 450).unwrap(), Backend::Cpu).unwrap();
     assert!(Image::of(&mut covered).places(|pixel| pixel[1] > 180).len() > 5000);
     for pale in ["flag cloth.colour=none", "banner palette=#f4e9e1,#ffffff,#f7c6cf"] {

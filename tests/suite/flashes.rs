@@ -34,6 +34,18 @@ fn no_preset_flashes_to_loud_drums_at_180_beats_a_minute() {
 }
 
 #[test]
+fn no_entrance_or_exit_flashes() {
+    for preset in ["hero", "paper", "banner", "flag"] {
+        for deed in ["gather", "drop", "blow-away"] {
+            let (share, _) =
+                FlashMeter::worst_of(written(&format!("extends = '{preset}'\n[[cue]]\nat = 0\ndo = '{deed}'")), 130)
+                    .unwrap();
+            assert!(share < FlashMeter::THRESHOLD, "{share} of a view flashes in {preset}'s {deed}");
+        }
+    }
+}
+
+#[test]
 fn check_refuses_a_score_that_strobes_and_passes_a_slower_one() {
     let folder = Folder::new();
     let score = "version = 2\nextends = 'poem'\n[[drive]]\nsetting = 'background'\nby = 'sine'\nto = 'white'\nevery = ";

@@ -50,7 +50,7 @@ fn every_glyph_returns_after_a_stirring_or_a_drag() {
 #[test]
 fn a_crowd_leaves_no_glyph_whirling() {
     let mut random = fastrand::Rng::with_seed(1);
-    for preset in ["hero", "curtain"].repeat(12) {
+    for preset in ["hero hand.every=0", "curtain"].repeat(12) {
         let mut player = player("cpu", &format!("{preset} wind.strength=0"), SIZE);
         for finger in (0..6).cycle().take(270) {
             player.input(Event::Point { id: PointerId(finger), at: [random.f32(), random.f32()], down: random.bool() });
@@ -180,7 +180,7 @@ fn late_days_move_as_smoothly_as_the_first() {
 #[test]
 fn the_hero_breathes_in_a_faint_wind() {
     for size in [[1920, 1080], [1080, 1920], [3440, 1440], SIZE] {
-        let (mut player, mut widest) = (player("cpu", "hero", size), 0.0f32);
+        let (mut player, mut widest) = (player("cpu", "hero hand.every=0", size), 0.0f32);
         for _ in 0..600 {
             player.run(30).unwrap();
             let strays = strays(&mut player);
@@ -194,7 +194,8 @@ fn the_hero_breathes_in_a_faint_wind() {
 #[test]
 fn a_held_vortex_winds_the_cloth_and_the_autopilot_never_touches_it() {
     for backend in BACKENDS {
-        let mut player = player(backend, "hero wind.strength=0 cloth.grab_radius=0 cloth.push_strength=0", SIZE);
+        let mut player =
+            player(backend, "hero hand.every=0 wind.strength=0 cloth.grab_radius=0 cloth.push_strength=0", SIZE);
         player.run(200).unwrap();
         assert!(greatest(strays(&mut player)) < 1e-3);
         point_on_cloth(&mut player, SIZE, [440.0, 250.0], true);

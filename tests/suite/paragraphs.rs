@@ -162,7 +162,7 @@ fn brightness_rises_by_small_steps_except_in_the_cloth_preset() {
         let weights: Vec<f32> = sheet.atlas.tiles.iter().map(weight).collect();
         greatest(weights.windows(2).map(|pair| pair[1] / pair[0]))
     };
-    let light = "hero text.words=e text.bold=false";
+    let light = "hero-classic text.words=e text.bold=false";
     let [smooth, stepped] = [light, &format!("{light} ink.smooth=false")].map(greatest_rise);
     assert!(smooth < 1.12 && stepped > 1.25, "{smooth} and {stepped}");
     assert!(!show("cloth").settings.ink.smooth && show("curtain").settings.ink.smooth);
@@ -256,5 +256,5 @@ fn a_balanced_title_leaves_no_word_alone() {
         folder.run(&format!("render lyrics --text title.txt --set text.balance={balance} -o page.txt"));
         folder.text("page.txt").trim().lines().last().unwrap().trim().to_owned()
     };
-    assert_eq!([false, true].map(last_line), ["its words", "and all its words"]);
+    assert_eq!([false, true].map(last_line), ["words", "and all its words"]);
 }

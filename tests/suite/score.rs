@@ -5,10 +5,10 @@ use glyphloom::{Event, Heard, Player, PointerId, Viewport, internals::Stage};
 use crate::support::*;
 
 const CALM: &str = "extends = 'poem'\nwind.strength = 0\npalette = ['black', 'white', 'grey']\n";
-const BUSY: &str = "extends = 'hero'\nscore = { length = '4s', bpm = 120 }\n\
+const BUSY: &str = "extends = 'hero'\ntext.words = 'first words'\nscore = { length = '4s', bpm = 120 }\n\
     [[cue]]\nat = '0.2s'\ndo = 'stir'\n[[cue]]\nat = '2 beats'\nover = '1s'\nset = { ink.colour = 'gold' }\n\
     [[cue]]\nat = '1.5s'\nset = { text.words = 'other words' }\n[[cue]]\nat = '1 bar'\ndo = 'blow-away'\nlength = '0.6s'\n\
-    [[cue]]\nat = '2.6s'\nset = { text.words = '' }\ndo = 'gather'\nlength = '0.8s'\n\
+    [[cue]]\nat = '2.6s'\nset = { text.words = 'first words' }\ndo = 'gather'\nlength = '0.8s'\n\
     [[cue]]\nat = '2.6s'\nover = '1s'\nset = { ink.colour = '#f4f1ea' }\n\
     [[drive]]\nsetting = 'field.opacity'\nby = 'noise'\nto = 3\nevery = '2s'\n";
 
@@ -199,6 +199,7 @@ fn any_range_at_any_rate_gives_the_frames_of_the_whole() {
     folder.write("song.lrc", "[00:00.50]one\n[00:01.70]two\n[00:02.90]three");
     folder.write_sound("song.wav", &crate::sound::drums(130.0, 4.0, 1.0));
     for show in ["busy.toml", "lyrics --text song.lrc --set score.sound=song.wav"] {
+        let show = &format!("{show} --duration 4s");
         let whole = film(&folder, show);
         assert_eq!(whole.len(), 240);
         assert!(film(&folder, &format!("{show} --frames 95..170")) == whole[95..170], "{show}");
@@ -228,6 +229,43 @@ fn the_examples_are_short_and_pass_their_check() {
     for name in ["story-loop", "sting", "lyric-video"] {
         let path = format!("{}/examples/{name}.toml", env!("CARGO_MANIFEST_DIR"));
         assert!(std::fs::read_to_string(&path).unwrap().lines().count() < 25);
-        assert_eq!(log(&succeeds(folder.command("check").arg(path))), "");
+        assert_eq!(log(&succeeds(folder.command("check").arg(path))), "", "{name}");
+    }
+}
+
+#[test]
+#[ignore]
+fn cue_cost() {
+    for preset in ["hero", "poem", "banner", "lyrics"] {
+        let cues: String = (1..=9).map(|n| format!("[[cue]]\nat = {n}\nset = {{ text.words = 'Line number {n} of a song that goes on and on' }}\n[[cue]]\nat = {n}\nover = 0.3\nset = {{ ink.colour = '#f0e{n}d0' }}\n")).collect();
+        let mut player = Player::new(
+            written(&format!(
+                "extends = '{preset}'\ntext.words = 'Line number 0 of a song that goes on and on'\n{cues}"
+            )),
+            Viewport::new(3840, 2160).unwrap().scaled(2.0).unwrap(),
+            glyphloom::Backend::Cpu,
+        )
+        .unwrap();
+        let mut pixels = vec![0u32; 3840 * 2160];
+        let (mut times, mut waits) = (Vec::new(), 0);
+        for _ in 0..600 {
+            while let Some(task) = player.next_task() {
+                std::thread::spawn(|| task.run());
+            }
+            let start = std::time::Instant::now();
+            if !player.step().unwrap() {
+                waits += 1;
+            }
+            let region = player.viewport().whole();
+            let (frame, engine) = player.frame(1.0).unwrap();
+            engine.as_cpu().unwrap().paint(frame, region, glyphloom::internals::Encoding::Painted, &mut pixels);
+            times.push(start.elapsed().as_secs_f64() * 1e3);
+            std::thread::sleep(std::time::Duration::from_micros(16666).saturating_sub(start.elapsed()));
+        }
+        let at_cues: Vec<f64> =
+            (1..=9).map(|n| times[n * 60 - 1..n * 60 + 8].iter().copied().fold(0.0, f64::max)).collect();
+        let mut sorted = times[10..].to_vec();
+        sorted.sort_by(f64::total_cmp);
+        println!("{preset}: waits {waits}, median {:.1}, p99 {:.1}, at cues {at_cues:.1?}", sorted[295], sorted[584]);
     }
 }

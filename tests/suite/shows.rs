@@ -59,7 +59,7 @@ fn init_writes_its_preset_with_or_without_the_comment_marks() {
         let commented = folder.text(&format!("{preset}.toml"));
         let (head, settings) = commented.split_at(commented.find("version").unwrap());
         let assignments = settings.lines().filter(|line| line.contains(" = ") && !line.starts_with("##"));
-        assert_eq!(assignments.count(), schema::keys().filter(|key| *key != "blocks").count());
+        assert_eq!(assignments.count(), schema::keys().filter(|key| !["blocks", "cue", "drive"].contains(key)).count());
         folder.write("bare.toml", head.to_owned() + &settings.replace("\n# ", "\n"));
         let expected = folder.run(&format!("render {preset} {STILL}"));
         assert!(folder.run(&format!("render {preset}.toml {STILL}")) == expected, "{preset}");

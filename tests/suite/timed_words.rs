@@ -15,11 +15,18 @@ const LINES: [(f64, f64, &str); 3] = [(1.0, 3.0, "Café noir"), (3.0, 3.5, "1 < 
 
 #[test]
 fn every_format_gives_the_same_lines() {
-    for source in [SRT, VTT, LRC] {
+    let bridged =
+        VTT.replace("\n\n00:03.000", "\n\n00:02.990 --> 00:03.000\nCafé noir\n\n00:03.000").replace('é', "&eacute;");
+    for source in
+        [SRT, VTT, LRC, &format!("A song\n\n{SRT}"), &format!("A song\n{LRC}"), &SRT.replace("-->", "->"), &bridged]
+    {
         let lines = subtitles::parse(source, "song").unwrap().unwrap();
         assert_eq!(lines.iter().map(|it| (it.start, it.end, &*it.words)).collect::<Vec<_>>(), LINES);
     }
-    assert_eq!(subtitles::parse("[Chorus]\nAt 10:30 --> we left", "song").unwrap(), None);
+    assert_eq!(subtitles::parse("[00:01.0]I <3 you > all", "song").unwrap().unwrap()[0].words, "I <3 you > all");
+    for prose in ["[Chorus]\nAt 10:30 --> we left", "A chat\n[10:30] hello\n[10:31] goodbye"] {
+        assert_eq!(subtitles::parse(prose, "song").unwrap(), None);
+    }
 }
 
 #[test]

@@ -185,7 +185,7 @@ fn a_kiosk_takes_a_wrong_answer_then_the_right_one_and_only_its_chord_quits() {
             listener.local_addr().unwrap()
         ));
         let prompt =
-            |image: &Image| image.crop([600, 830], [400, 40]).places(|it| it[0] > 200 && it[2] > 200).len() > 300;
+            |image: &Image| image.crop([600, 850], [400, 40]).places(|it| it[0] > 200 && it[2] > 200).len() > 300;
         app.act("key Escape key F1 key space key alt+F4 type --delay 30 quitthethread");
         app.shows("the answer is echoed", prompt);
         app.act("key Return");
@@ -217,8 +217,8 @@ fn keys_on_the_screen_solve_a_puzzle_unrecorded_and_osc_resets_it() {
         "puzzle.toml --size 800x600 --scale 1 --backend cpu --set secret.keys=always --osc {port} --record take.rec"
     ));
     app.keeps_drawing();
-    // A, B, C, D, rub out and enter are 59 px apart.
-    let tap = |key: i32| format!("mousemove -w @ {} 540 sleep 0.05 click 1 sleep 0.05 ", 400 + 59 * key - 148);
+    // A, B, C, D, rub out and enter are 44 px apart.
+    let tap = |key: i32| format!("mousemove -w @ {} 565 sleep 0.05 click 1 sleep 0.05 ", 400 + 44 * key - 110);
     app.act(&[1, 0, 2, 4, 3, 5].map(tap).concat());
     app.when("it is solved", |it| it["solved"] == true);
     sender.send_to(b"/glyphloom/reset\0\0\0\0,\0\0\0", ("127.0.0.1", port)).unwrap();

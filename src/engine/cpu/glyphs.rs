@@ -127,5 +127,5 @@ fn fly(stamp: &mut Stamp, glyph: &Glyph, Params { flight, ink, .. }: &Params) {
     // The tangent of half the angle.
     let turn = (across * 2.0 - 1.0) * flight.spin * gone * gone;
     stamp.axis = (Vec2::new(1.0 - turn * turn, 2.0 * turn).rotate(stamp.axis.into()) / (1.0 + turn * turn)).into();
-    stamp.tint = (f32::from(stamp.tint as u8) * (2.5 - 2.5 * gone).min(1.0) + 0.5) as u32 * 0x0101_0101;
+    stamp.tint = (f32::from(stamp.tint as u8) * (1.7 - 1.7 * gone).min(1.0) + 0.5) as u32 * 0x0101_0101;
 }
