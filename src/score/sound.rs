@@ -88,7 +88,8 @@ impl Analyser {
     /// Takes one sample, and returns what was heard if that ends a step.
     pub fn hear(&mut self, sample: f32) -> Option<Heard> {
         // The filters would decay into denormals in a silence, and those are many times slower.
-        let sample = if sample.abs() < 1e3 { sample } else { 0.0 } + if self.samples % 2 == 0 { 1e-9 } else { -2e-9 };
+        let sample =
+            if sample.abs() < 1e3 { sample } else { 0.0 } + if self.samples.is_multiple_of(2) { 1e-9 } else { -2e-9 };
         let [bass, rest] = split_steeply(&mut self.crossovers[0], sample);
         let [middle, treble] = split_steeply(&mut self.crossovers[1], rest);
         for (energy, part) in self.energies.iter_mut().zip([sample, bass, middle, treble]) {

@@ -33,6 +33,11 @@ impl Transit {
         if self.passing.is_entrance { 1.0 - self.share } else { self.share }
     }
 
+    /// A fabric is tugged at for a while, and then goes all at once.
+    fn snatched(&self) -> f64 {
+        0.55 * self.absence() + 0.45 * self.absence().powi(6)
+    }
+
     pub fn is_gone(&self) -> bool {
         self.absence() >= 1.0
     }
@@ -66,12 +71,11 @@ impl Transit {
             params.fabric.roaming = f32::MAX;
             if !self.passing.is_entrance {
                 // Folds and words that rushed by would flash, so they blur away as the cloth gathers speed.
-                let sharpness =
-                    |from: f64, to: f64| 1.0 - ((self.absence() - from) / (to - from)).clamp(0.0, 1.0) as f32;
-                let relief = 0.2 + 0.8 * sharpness(0.25, 0.65);
+                let sharpness = |from: f64, to: f64| ((to - self.snatched()) / (to - from)).clamp(0.0, 1.0) as f32;
+                let relief = 0.08 + 0.92 * sharpness(0.2, 0.52);
                 params.fabric.contrast *= relief;
                 params.finish.sheen = params.finish.sheen.map(|channel| channel * relief);
-                params.finish.veil *= sharpness(0.35, 0.65);
+                params.finish.veil *= sharpness(0.22, 0.46);
             }
         }
     }
@@ -97,6 +101,7 @@ impl Transit {
                 ..plain
             };
         }
+        let absence = if is_fabric { self.snatched() } else { absence };
         let downwind = heading(self.passing.direction);
         // Which end goes first, the share of the time that this takes, and the share that is left to chance.
         let (lead, stagger, chance, reach, scatter, spin) = match (style, is_fabric) {

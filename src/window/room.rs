@@ -27,6 +27,8 @@ pub struct Room {
     contacts: Vec<Contact>,
     /// The keys for the text that has this hash.
     alphabet: (u64, Vec<String>),
+    /// A font and its family, which is kept because a layout on another thread may be holding the library.
+    font: Option<(String, String)>,
 }
 
 struct Contact {
@@ -57,13 +59,15 @@ fn alphabet(text: &str) -> Vec<String> {
     keys
 }
 
-fn style(show: &Show) -> Style {
-    let settings = &show.settings;
-    let ink = settings.ink.colour.legible_on(settings.background, settings.palette.colours());
-    Style { family: show.family(), size: settings.secret.size, ink, card: settings.background }
-}
-
 impl Room {
+    fn style(&mut self, show: &Show) -> Style {
+        let settings = &show.settings;
+        self.font.take_if(|(font, _)| *font != settings.text.font);
+        let (_, family) = self.font.get_or_insert_with(|| (settings.text.font.clone(), show.family()));
+        let ink = settings.ink.colour.legible_on(settings.background, settings.palette.colours());
+        Style { family: family.clone(), size: settings.secret.size, ink, card: settings.background }
+    }
+
     /// A pointer on the keys is kept from the show, and so from its recording.
     pub fn feel(&mut self, event: Event, overlay: &Overlay, now: Instant) -> Option<Felt> {
         let (Event::Point { id, .. } | Event::Lift(id)) = event else { return Some(Felt::Show(event)) };
@@ -115,7 +119,7 @@ impl Room {
         let has_tray = settings.tray && is_open && stage.found().contains(&true);
         let prompt = if has_tray { format!("{}\u{2003}\u{2003}{line}", tray.join("\u{2002}")) } else { line };
         let hint = if is_open && (stage.pointers.live_count() > 0 || is_touched) { &settings.hint } else { "" };
-        let style = style(show);
+        let style = self.style(show);
         let smaller = Style { size: 0.7 * style.size, ..style.clone() };
         [(Spot::Hint, hint, &smaller), (Spot::Keys, &keys, &style), (Spot::Prompt, prompt.trim_end(), &style)]
             .map(|(spot, text, style)| overlay.set(spot, text, style, viewport))

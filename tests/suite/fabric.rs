@@ -378,20 +378,3 @@ fn the_words_show_over_a_picture_and_on_any_palette() {
         assert!(picture(&format!("{pale} {PLAIN}")).places(|pixel| pixel[1] < 90).len() > 3000, "{pale}");
     }
 }
-
-#[test]
-#[ignore]
-fn hour() {
-    for size in [[1920, 1080], [1080, 1920]] {
-        for preset in ["flag", "banner"] {
-            let mut player = player("cpu", preset, size);
-            let mut worst = [9.0f32, 9999.0];
-            for _ in 0..3600 {
-                player.run(60).unwrap();
-                let now = legibility(&mut player, size);
-                worst = [worst[0].min(now[0]), worst[1].min(now[1])];
-            }
-            println!("{preset} {size:?} {worst:?}");
-        }
-    }
-}

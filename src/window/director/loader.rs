@@ -54,6 +54,12 @@ pub struct Loader {
     complaint: Complaint,
 }
 
+/// With few cores, a layout would take one from the frame that is being drawn. Only Linux gives each thread its own niceness.
+fn give_way(_thread: usize) {
+    #[cfg(target_os = "linux")]
+    rustix::process::nice(15).ok();
+}
+
 fn watched_files(show: &Show) -> Vec<PathBuf> {
     show.files().into_iter().filter(|path| !is_standard_stream(path)).collect()
 }
@@ -73,7 +79,11 @@ impl Loader {
             waiting: Vec::new(),
             watch: Watch::new(watched_files(show)),
             reload: None,
-            worker: rayon::ThreadPoolBuilder::new().num_threads(1).panic_handler(drop).build()?,
+            worker: rayon::ThreadPoolBuilder::new()
+                .num_threads(1)
+                .start_handler(give_way)
+                .panic_handler(drop)
+                .build()?,
             job: None,
             complaint: Complaint::default(),
         })
