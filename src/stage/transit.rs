@@ -72,10 +72,10 @@ impl Transit {
             if !self.passing.is_entrance {
                 // Folds and words that rushed by would flash, so they blur away as the cloth gathers speed.
                 let sharpness = |from: f64, to: f64| ((to - self.snatched()) / (to - from)).clamp(0.0, 1.0) as f32;
-                let relief = 0.08 + 0.92 * sharpness(0.2, 0.52);
+                let relief = 0.08 + 0.92 * sharpness(0.12, 0.38);
                 params.fabric.contrast *= relief;
                 params.finish.sheen = params.finish.sheen.map(|channel| channel * relief);
-                params.finish.veil *= sharpness(0.22, 0.46);
+                params.finish.veil *= sharpness(0.16, 0.38);
             }
         }
     }
