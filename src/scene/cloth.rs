@@ -85,7 +85,8 @@ impl Hanging {
         let Settings { cloth, text, .. } = &show.settings;
         let usual_pitch = [cloth.cell_width * zoom, cloth.cell_height * cloth.down_most * zoom];
         let mut pitch = usual_pitch;
-        if script::has_tall(&show.text) {
+        // Words that are fitted to a fabric keep to no rows, so a line in another script leaves its folds alone.
+        if !(cloth.kind == Kind::Fabric && text.fit) && script::has_tall(&show.text) {
             pitch[1] = pitch[1].max(cloth.cell_height * text.size * TALL_PITCH * zoom);
         }
         let fit =

@@ -86,3 +86,14 @@ proptest! {
         prop_assert!(lines.windows(2).all(|pair| pair[0].end <= pair[1].start));
     }
 }
+
+#[test]
+fn a_line_in_another_script_does_not_disturb_the_silk() {
+    let [latin, japanese] = ["thread", "糸"].map(|first| {
+        let show = show("lyrics").set("text.words", &format!("[00:00.20]{first}\n[00:01.00]and then")).unwrap();
+        let mut player = Player::new(show, Viewport::new(320, 180).unwrap(), Backend::Cpu).unwrap();
+        player.run(90).unwrap();
+        Image::of(&mut player)
+    });
+    assert!(latin == japanese);
+}
