@@ -58,9 +58,9 @@ fn at_rest_in_flat_light_it_is_the_typeset_page() {
     let logo = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 9 3'><circle cx='2' cy='1.5' r='1.4' fill='gold'/>\
                 <rect x='3' width='6' height='3' fill='teal' opacity='0.6'/></svg>";
     folder.write("logo.svg", logo);
-    // The cloth's corner is on a whole pixel, so that both kinds round their letters alike.
+    // The cloth's corner is on a whole pixel and its rows have room for an emoji, so both kinds place their letters alike.
     let recipe = format!(
-        "banner {PLAIN} wind.strength=0 background=#8a1719 cloth.proportional=false cloth.y=0.5 text.colour_by=word palette=black,white,gold cloth.colour=#8a1719"
+        "banner {PLAIN} wind.strength=0 background=#8a1719 cloth.proportional=false cloth.y=0.5 text.size=0.6 text.colour_by=word palette=black,white,gold cloth.colour=#8a1719"
     );
     for (backend, words) in
         BACKENDS.into_iter().flat_map(|backend| [(backend, "Slow Weather 🧵"), (backend, "warp and weft ")])
